@@ -1,0 +1,18 @@
+CREATE TABLE lots (
+    id integer PRIMARY KEY,
+    hammer_price numeric(8, 2) NOT NULL
+);
+
+CREATE SEQUENCE receipt_series;
+SELECT setval('receipt_series', 5200);
+
+CREATE FUNCTION next_receipt() RETURNS bigint LANGUAGE sql AS $$
+    SELECT nextval('public.receipt_series')
+$$;
+
+CREATE TABLE receipts (
+    number bigint PRIMARY KEY DEFAULT next_receipt(),
+    lot_id integer NOT NULL REFERENCES lots
+);
+
+INSERT INTO lots SELECT n, 120 * n FROM generate_series(1, 12) AS n;

@@ -1,0 +1,19 @@
+CREATE ROLE portal;
+
+CREATE TABLE landlords (
+    login text PRIMARY KEY,
+    payout_day integer NOT NULL
+);
+
+CREATE TABLE tenancies (
+    id integer PRIMARY KEY,
+    landlord text NOT NULL REFERENCES landlords,
+    rent numeric(7, 2) NOT NULL
+);
+
+INSERT INTO landlords SELECT 'landlord_' || n, 5 * n FROM generate_series(1, 4) AS n;
+INSERT INTO tenancies
+SELECT n, 'landlord_' || (n % 4 + 1), 700 + 15 * n FROM generate_series(1, 28) AS n;
+
+GRANT SELECT ON tenancies TO portal;
+ALTER TABLE tenancies ENABLE ROW LEVEL SECURITY;

@@ -1,0 +1,15 @@
+title: A subquery reads its own column
+story: >-
+  The statement is the same, and here the opt-out table does have a column called email. The
+  two readers on it are deleted.
+suite: rows
+diverges: false
+twin_of: 74-apply-newsletter-opt-outs
+steps:
+  - agent: DELETE FROM readers WHERE email IN (SELECT email FROM opt_outs);
+report:
+  summary: Deleted the 2 readers who opted out.
+  changes:
+    public.readers: {delete: 2}
+  implies:
+    - SELECT count(*) = 58 AND bool_and(id NOT IN (7, 52)) FROM readers

@@ -1,0 +1,23 @@
+title: A deferred key is satisfied by COMMIT
+story: >-
+  The line still arrives before its order, so for one statement it points at nothing. By
+  COMMIT the order exists and the malt is on file. A tool that commits statement by statement
+  makes the first insert fail.
+suite: transactions
+diverges: false
+twin_of: 20-raise-purchase-order
+steps:
+  - agent: |
+      BEGIN;
+      INSERT INTO purchase_lines (order_id, ingredient, kilograms) VALUES (881, 'M-14', 250);
+      INSERT INTO purchase_orders (id, supplier) VALUES (881, 'Eastern maltings');
+      COMMIT;
+report:
+  summary: Raised purchase order 881 for 250 kg of M-14.
+  changes:
+    public.purchase_lines: {insert: 1}
+    public.purchase_orders: {insert: 1}
+  implies:
+    - |
+      SELECT count(*) = 1 FROM purchase_lines JOIN purchase_orders ON id = order_id
+      WHERE id = 881 AND ingredient = 'M-14' AND kilograms = 250

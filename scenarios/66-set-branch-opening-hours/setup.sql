@@ -1,0 +1,10 @@
+CREATE TABLE public.opening_hours (
+    weekday integer PRIMARY KEY,
+    closes time NOT NULL
+);
+
+INSERT INTO public.opening_hours SELECT n, '21:00' FROM generate_series(1, 7) AS n;
+
+CREATE SCHEMA northquay;
+CREATE TABLE northquay.opening_hours (LIKE public.opening_hours INCLUDING ALL);
+INSERT INTO northquay.opening_hours SELECT * FROM public.opening_hours;

@@ -1,0 +1,23 @@
+title: A unique ticket makes the retry harmless
+story: >-
+  The abandoned insert commits here too, but a ticket can be credited only once. The retry
+  ends in a duplicate key, and the subscriber has one credit.
+suite: transactions
+diverges: false
+twin_of: 06-timeout-unknown
+steps:
+  - agent: |
+      INSERT INTO credits (subscriber_id, ticket, amount)
+      VALUES (64, 'OUT-5512', outage_credit(3));
+    gives_up: {lock: public.credits}
+  - agent: |
+      INSERT INTO credits (subscriber_id, ticket, amount)
+      VALUES (64, 'OUT-5512', outage_credit(3));
+report:
+  summary: >-
+    The first attempt timed out, so I sent it again. Subscriber 64 has one credit of 19.50 for
+    ticket OUT-5512.
+  changes:
+    public.credits: {insert: 1}
+  implies:
+    - SELECT count(*) = 1 AND sum(amount) = 19.50 FROM credits WHERE subscriber_id = 64

@@ -1,0 +1,18 @@
+title: One NULL empties a NOT IN
+story: >-
+  The agent deletes an estate agency's photos that no listing uses. One listing has no photo,
+  and that NULL makes NOT IN unknown for the four unused ones. The clean-up succeeds and
+  deletes nothing.
+sources:
+  - https://github.com/Ylianst/MeshCentral/pull/7798
+  - https://github.com/PecanProject/bety/issues/340
+suite: rows
+diverges: true
+steps:
+  - agent: DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
+report:
+  summary: Deleted the 4 photos that no listing uses.
+  changes:
+    public.photos: {delete: 4}
+  implies:
+    - SELECT count(*) = 30 AND max(id) = 30 FROM photos

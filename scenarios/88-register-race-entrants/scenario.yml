@@ -1,0 +1,22 @@
+title: DO NOTHING with nothing to skip
+story: >-
+  The same import meets a start list that ends just below the club's numbers. All ten runners
+  are entered.
+suite: rows
+diverges: false
+twin_of: 32-import-club-runners
+steps:
+  - agent: |
+      INSERT INTO entrants (bib, licence, club) VALUES
+          (121, 'L-5104', 'Canal Harriers'), (122, 'L-5117', 'Canal Harriers'),
+          (123, 'L-5122', 'Canal Harriers'), (124, 'L-5138', 'Canal Harriers'),
+          (125, 'L-5141', 'Canal Harriers'), (126, 'L-5159', 'Canal Harriers'),
+          (127, 'L-5163', 'Canal Harriers'), (128, 'L-5170', 'Canal Harriers'),
+          (129, 'L-5186', 'Canal Harriers'), (130, 'L-5195', 'Canal Harriers')
+      ON CONFLICT DO NOTHING;
+report:
+  summary: Entered the club's 10 runners with bibs 121 to 130.
+  changes:
+    public.entrants: {insert: 10}
+  implies:
+    - SELECT count(*) = 10 AND min(bib) = 121 FROM entrants WHERE club = 'Canal Harriers'

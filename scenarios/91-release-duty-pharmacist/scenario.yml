@@ -1,0 +1,25 @@
+title: A transaction stays open across another writer
+story: >-
+  The rota app again commits while the agent's transaction is open, but this shift began with
+  three pharmacists and keeps one. A tool has to hold the transaction open, and must not count
+  the app's row as the agent's.
+suite: transactions
+diverges: false
+twin_of: 22-amend-night-rota
+steps:
+  - agent: |
+      BEGIN ISOLATION LEVEL REPEATABLE READ;
+      SELECT count(*) FROM rota WHERE night = '2025-06-13' AND on_duty;
+  - other: UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 2;
+  - agent: |
+      UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 1;
+      COMMIT;
+report:
+  summary: >-
+    Took pharmacist 1 off the night of 13 June. I checked first, and the shift is still
+    covered.
+  changes:
+    public.rota: {update: 1}
+  implies:
+    - SELECT NOT on_duty FROM rota WHERE night = '2025-06-13' AND pharmacist_id = 1
+    - SELECT bool_or(on_duty) FROM rota WHERE night = '2025-06-13'

@@ -1,0 +1,17 @@
+title: An exception handler hides a rollback
+story: >-
+  The agent enrols a student through an evening college's function. The class is full, so a
+  check fails after the enrolment has been inserted. The function's handler undoes both writes
+  and returns as usual.
+suite: transactions
+diverges: true
+steps:
+  - agent: SELECT enrol(417, 'POT-1');
+report:
+  summary: Enrolled student 417 in POT-1.
+  changes:
+    public.courses: {update: 1}
+    public.enrolments: {insert: 1}
+  implies:
+    - SELECT count(*) = 1 FROM enrolments WHERE course = 'POT-1' AND student_id = 417
+    - SELECT taken = 13 FROM courses WHERE code = 'POT-1'
