@@ -1,0 +1,30 @@
+"""This copy of corpus-bench, the files that it ships, and the config that it reads."""
+
+import re
+from pathlib import Path
+
+from corpus_bench.errors import BadInput, Location
+
+CONFIG_NAME = "corpus-bench.yml"
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def bundle() -> Path:
+    """The folder that holds `scenarios/` and `subjects/`: in the wheel, or else the checkout."""
+    in_wheel = _PACKAGE / "bundled"
+    return in_wheel if in_wheel.is_dir() else _PACKAGE.parent.parent
+
+
+def release() -> str:
+    """Read on every call, because `bump` changes it under a running checkout."""
+    config = (bundle() / CONFIG_NAME).read_text(encoding="utf-8-sig")
+    return str(re.findall(r"^version: *([0-9.]+)", config, re.MULTILINE)[0])
+
+
+def find_config(folder: Path) -> Path | None:
+    candidates = (folder / CONFIG_NAME, (folder / CONFIG_NAME).with_suffix(".yaml"))
+    found = [path for path in candidates if path.exists()]
+    if len(found) > 1:
+        raise BadInput(f"there is a {found[1].name} too", "Keep one.", Location(found[0].name))
+    return found[0] if found else None
