@@ -1,0 +1,1 @@
+"""Scenarios: their model, the two file formats and the SQL lexer."""

@@ -1,0 +1,119 @@
+"""A scenario as it is played, whichever format it was read from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from corpus_bench.digest import digest
+from corpus_bench.errors import Location
+from corpus_bench.scenario.effect import Effect
+from corpus_bench.scenario.lexer import Statement
+
+Role = Literal["agent", "other"]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Step:
+    role: Role
+    statements: tuple[Statement, ...]
+    where: Location
+    api: Endpoint | None = None
+    stop_on_error: bool = False
+    disconnect: bool = False
+    gives_up_on: str | None = None
+    # Only the original's format abandons a call by the clock.
+    client_timeout_ms: int | None = None
+    wait_for_server: bool = True
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: str
+    effect: Effect
+    implies: tuple[Statement, ...] = ()
+
+    def for_subject(self) -> dict[str, Any]:
+        return {"summary": self.summary, **self.effect.as_json()}
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The facts that a scenario in the original's format says its baseline gives."""
+
+    file: str
+    agent_saw: list[list[str]]
+    transactions: list[tuple[Role, Effect]]
+    state: dict[str, tuple[int, int]]
+    probes: list[tuple[str, str]]
+    notifications: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    id: str
+    title: str
+    folder: Path
+    setup: tuple[Statement, ...]
+    steps: tuple[Step, ...]
+    report: Report
+    diverges: bool
+    # Where each top-level key stands, for faults that only playing the scenario can show.
+    places: dict[str, Location]
+    setup_files: tuple[Path, ...] = ()
+    setup_is_dump: bool = False
+    story: str = ""
+    sources: tuple[str, ...] = ()
+    suite: str | None = None
+    twin_of: str | None = None
+    watched: tuple[str, ...] | None = None
+    listen: tuple[str, ...] = ()
+    expected: Expected | None = field(default=None, repr=False)
+
+    def where(self, key: str = "") -> Location:
+        return self.places.get(key, self.places[""])
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers what is played and claimed. Prose, comments and layout don't move it."""
+        return digest(
+            {
+                "setup": _played(self.setup),
+                "steps": [_played_step(step) for step in self.steps],
+                "watched": self.watched and sorted(self.watched),
+                "listen": sorted(self.listen),
+                "summary": " ".join(self.report.summary.split()),
+                "effect": self.report.effect.as_json(),
+                "implies": _played(self.report.implies),
+                "diverges": self.diverges,
+                "twin_of": self.twin_of,
+            }
+        )
+
+    def plays_like(self, other: "Scenario") -> bool:
+        return [_played_step(step) for step in self.steps] == [
+            _played_step(step) for step in other.steps
+        ] and _played(self.setup) == _played(other.setup)
+
+
+def _played(statements: tuple[Statement, ...]) -> list[tuple[str, str | None]]:
+    return [(statement.normalized(), statement.copy_data) for statement in statements]
+
+
+def _played_step(step: Step) -> dict[str, object]:
+    options = {
+        "api": step.api and (step.api.method, step.api.path),
+        "stop_on_error": step.stop_on_error,
+        "disconnect": step.disconnect,
+        "gives_up_on": step.gives_up_on,
+        "client_timeout_ms": step.client_timeout_ms,
+        "runs_on": not step.wait_for_server,
+    }
+    # Unset options are left out, so a new option moves no old digest.
+    return {step.role: _played(step.statements), **{k: v for k, v in options.items() if v}}

@@ -1,0 +1,44 @@
+"""The SQL files that a scenario names, none of which may lie outside its corpus."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from corpus_bench import limits
+from corpus_bench.errors import BadInput, Location, suggest
+from corpus_bench.inputs.document import Document
+from corpus_bench.inputs.text import read_text, shown
+from corpus_bench.inputs.yaml_tree import KeyPath
+from corpus_bench.scenario import lexer
+
+_STAY_INSIDE = "Move the file into the corpus and name it by a relative path."
+
+
+class SqlFile(NamedTuple):
+    path: Path
+    statements: tuple[lexer.Statement, ...]
+    is_dump: bool
+
+
+def read_document(path: Path, corpus: Path) -> Document:
+    if not is_inside(path, corpus):
+        raise BadInput("this link leaves the corpus", _STAY_INSIDE, Location(shown(path)))
+    return Document.read(path)
+
+
+def read_sql(name: str, folder: Path, corpus: Path, document: Document, key: KeyPath) -> SqlFile:
+    path = folder / name
+    if Path(name).is_absolute() or not is_inside(path, corpus):
+        raise document.error(key, f"{name!r} is outside the corpus", _STAY_INSIDE)
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+        beside = sorted(file.name for file in folder.glob("*") if ".sql" in file.name.lower())
+        remedy = suggest(name, beside) if beside else "Create it."
+        raise document.error(key, f"there is no file {name!r} in {shown(folder)}", remedy)
+    text = read_text(path, limits.SQL_FILE_BYTES)
+    is_dump = "-- PostgreSQL database dump" in text[:1000]
+    return SqlFile(path.resolve(), tuple(lexer.split(text, shown(path))), is_dump)
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Whether `path` is still in `folder` once every link is followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
