@@ -1,0 +1,51 @@
+"""Reads `--postgres` and opens the server that it names."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from corpus_bench.errors import BadInput
+from corpus_bench.postgres.server import DEFAULT_VERSION, OLDEST_MAJOR, Server, major
+from corpus_bench.system.workspace import Workspace
+
+
+class ServerChoice(NamedTuple):
+    kind: str = "embedded"
+    version: str = DEFAULT_VERSION
+    dsn: str = ""
+
+
+def parse_choice(spec: str, *, throwaway: bool = False) -> ServerChoice:
+    if match := re.fullmatch(r"(embedded|docker)(?::([0-9]{1,3}(?:\.[0-9]{1,3})?))?", spec):
+        version = match[2] or DEFAULT_VERSION
+        if major(version) < OLDEST_MAJOR:
+            raise BadInput(f"PostgreSQL {version} is too old", f"Use {OLDEST_MAJOR} or later.")
+        is_default = version == str(major(DEFAULT_VERSION))
+        return ServerChoice(match[1], DEFAULT_VERSION if is_default else version)
+    if not spec.startswith(("postgres://", "postgresql://")) and "=" not in spec:
+        remedy = "Give embedded, embedded:MAJOR, docker, or a DSN that starts with postgresql://."
+        raise BadInput("--postgres names no kind of server", remedy)
+    if not throwaway:
+        cause = "scenarios run as a superuser, so a DSN is used only with `run --throwaway`"
+        raise BadInput(cause, "Give that flag only for a server that you could lose.")
+    return ServerChoice("dsn", dsn=spec)
+
+
+@contextmanager
+def open_server(
+    choice: ServerChoice, workspace: Workspace, announce: Callable[[str], None]
+) -> Iterator[Server]:
+    if choice.kind == "embedded":
+        from corpus_bench.postgres.embedded import EmbeddedServer
+
+        yield EmbeddedServer(choice.version, workspace, announce)
+    elif choice.kind == "docker":
+        from corpus_bench.postgres.container import ContainerServer
+
+        yield ContainerServer(choice.version, workspace, announce)
+    else:
+        from corpus_bench.postgres.borrowed import BorrowedServer
+
+        with closing(BorrowedServer(choice.dsn, workspace)) as borrowed:
+            yield borrowed

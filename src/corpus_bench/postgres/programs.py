@@ -1,0 +1,99 @@
+"""The embedded server's programs and its template cluster, each made once and cached."""
+
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpus_bench.digest import short_digest
+from corpus_bench.errors import EnvironmentFailed, Location
+from corpus_bench.postgres.server import DATABASE, initdb_options, new_password, server_options
+from corpus_bench.system.cache import cache_root, cached
+from corpus_bench.system.users import as_unprivileged, is_open_to_all, unprivileged_ids
+
+ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
+
+
+@dataclass(frozen=True)
+class Programs:
+    bin: Path
+    version: str
+    build: str
+
+
+@dataclass(frozen=True)
+class Template:
+    data: Path
+    password: str
+
+
+def programs(version: str, announce: Callable[[str], None]) -> Programs:
+    def download(folder: Path) -> None:
+        from corpus_bench.system import conda
+
+        _require_reachable(folder)
+        announce(f"Getting PostgreSQL {version} from conda-forge, once, into {cache_root()}")
+        packages = conda.install([f"postgresql={version}"], folder)
+        server = next(package for package in packages if package.name == "postgresql")
+        (folder / "BUILD").write_text(f"{server.version} {server.build}\n")
+        (folder / "BUILD").chmod(0o644)
+
+    folder = cached(f"postgresql-{version}", download)
+    _require_reachable(folder)
+    installed, build = (folder / "BUILD").read_text().split()
+    return Programs(folder / "bin", installed, f"conda-forge postgresql {installed} {build}")
+
+
+def template(installed: Programs) -> Template:
+    options = initdb_options(installed.version)
+
+    def initialise(folder: Path) -> None:
+        data, password = folder / "data", folder / "password"
+        data.mkdir(mode=0o700)
+        password.touch(mode=0o600)
+        password.write_text(new_password())
+        if owner := unprivileged_ids():
+            os.chown(data, *owner)
+            os.chown(password, *owner)
+        _run([installed.bin / "initdb", *options, f"--pwfile={password}", data])
+        single: list[Path | str] = [
+            installed.bin / "postgres",
+            "--single",
+            "-D",
+            data,
+            "-c",
+            "exit_on_error=on",
+        ]
+        single += [*server_options(installed.version, {}), "postgres"]
+        _run(single, f"CREATE DATABASE {DATABASE}\n")
+        # Out of the reach of the servers that will be copied from it.
+        os.chown(data, os.geteuid(), -1)
+        os.chown(password, os.geteuid(), -1)
+
+    key = short_digest([installed.build, options, DATABASE, os.geteuid()])
+    folder = cached(f"template-{installed.version}-{key}", initialise)
+    return Template(folder / "data", (folder / "password").read_text())
+
+
+def _require_reachable(folder: Path) -> None:
+    if unprivileged_ids() and not is_open_to_all(folder):
+        cause = "root runs Postgres as 'nobody', who cannot reach this folder"
+        remedy = "Unset CORPUS_BENCH_CACHE, or point it at a folder that all users can enter."
+        raise EnvironmentFailed(cause, remedy, Location(folder.parent))
+
+
+def _run(argv: Sequence[Path | str], stdin: str = "") -> None:
+    done = subprocess.run(
+        argv,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        cwd="/",
+        env=ENVIRONMENT,
+        **as_unprivileged(),
+    )
+    if done.returncode:
+        cause = f"{Path(argv[0]).name} failed: {' '.join(done.stderr.split())[:500]}"
+        raise EnvironmentFailed(cause, f"Check the free space, or remove {cache_root()}.")

@@ -1,0 +1,1 @@
+"""Processes, files and caches: what the runner needs from the operating system."""

@@ -1,0 +1,49 @@
+"""Runs uv and npm, and turns their failures into one message."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.system.environment import sanitized
+
+_NO_SUCH_PACKAGE = re.compile(r"No solution found|Failed to parse|code (E404|ETARGET|EINVALID)")
+
+
+def run_uv(*arguments: str | Path, cwd: Path) -> str:
+    from uv import find_uv_bin
+
+    # No config file, so that the project in the working folder has no say; no cache to outgrow.
+    settings = {"UV_NO_CONFIG": "1", "UV_NO_CACHE": "1", "UV_PYTHON_DOWNLOADS": "never"}
+    return _run([find_uv_bin(), *arguments], cwd, settings)
+
+
+def run_npm(*arguments: str, cwd: Path, path: str) -> str:
+    quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
+    return _run(["npm", *arguments, *quiet, f"--cache={cwd / '.downloads'}"], cwd, {"PATH": path})
+
+
+def _run(argv: Sequence[str | Path], cwd: Path, settings: Mapping[str, str]) -> str:
+    program = Path(argv[0]).name
+    try:
+        done = subprocess.run(
+            argv,
+            cwd=cwd,
+            env={**sanitized(os.environ), **settings},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            umask=0o022,
+        )
+    except FileNotFoundError:
+        remedy = "Add a runtime to `install`, such as conda: [nodejs=24]."
+        raise EnvironmentFailed(f"there is no {program} here", remedy) from None
+    if done.returncode == 0:
+        return done.stdout
+    cause = f"{program} failed: {' '.join(done.stderr.split())[:800]}"
+    if _NO_SUCH_PACKAGE.search(done.stderr):
+        raise BadInput(cause, "Check the packages' names and versions.")
+    raise EnvironmentFailed(cause, "Check the network and the free space, and run again.")

@@ -1,0 +1,148 @@
+"""Child processes, each in a group of its own, with bounded time and bounded output."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from corpus_bench import limits
+from corpus_bench.system.workspace import Workspace
+
+# The program starts only once the janitor knows of it, so no moment of the runner's death loses it.
+_GATE = ("/bin/sh", "-c", 'read -r _ && exec "$@"', "corpus-bench")
+
+
+class Output:
+    """Collects what a pipe gives, in the background, and calls `on_flood` past the limit."""
+
+    def __init__(self, pipe: IO[bytes], on_flood: Callable[[], None]) -> None:
+        self.flooded = False
+        self._pipe = pipe
+        self._on_flood = on_flood
+        self._data = bytearray()
+        self._reading = threading.Lock()
+        os.set_blocking(pipe.fileno(), False)
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def data(self) -> bytes:
+        """All that was written so far. A child that keeps the pipe open doesn't hold this up."""
+        self._read_available()
+        return bytes(self._data)
+
+    def tail(self, lines: int = 5) -> str:
+        text = self.data()[-2000:].decode(errors="replace")
+        return "\n".join(text.strip().splitlines()[-lines:])
+
+    def _follow(self) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._pipe, selectors.EVENT_READ)
+            while selector.select() and self._read_available():
+                pass
+        with self._reading:
+            self._pipe.close()
+
+    def _read_available(self) -> bool:
+        """False when there will be no more."""
+        with self._reading:
+            while not (self._pipe.closed or self.flooded):
+                try:
+                    chunk = os.read(self._pipe.fileno(), 1 << 16)
+                except BlockingIOError:
+                    return True
+                if not chunk:
+                    break
+                self._data += chunk
+                if len(self._data) > limits.SUBJECT_OUTPUT_BYTES:
+                    self.flooded = True
+                    self._on_flood()
+            return False
+
+
+class Process:
+    def __init__(
+        self,
+        workspace: Workspace,
+        argv: Sequence[str | Path],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        stop_signal: int = signal.SIGKILL,
+        **popen_options: Any,
+    ) -> None:
+        self.timed_out = False
+        self._workspace = workspace
+        self._stop_signal = stop_signal
+        self._ended = False
+        self._outputs: list[Output] = []
+        self.popen: subprocess.Popen[bytes] = subprocess.Popen(
+            [*_GATE, *argv],
+            cwd=cwd,
+            env=env,
+            bufsize=0,
+            start_new_session=True,
+            stdin=subprocess.PIPE,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **popen_options},
+        )
+        assert self.popen.stdin
+        self.stdin = self.popen.stdin
+        try:
+            workspace.watch(self.popen.pid, stop_signal)
+            self.stdin.write(b"\n")
+        except BaseException:
+            self.stdin.close()
+            raise
+
+    def collect(self, pipe: IO[bytes] | None) -> Output:
+        assert pipe is not None
+        self._outputs.append(Output(pipe, self.kill))
+        return self._outputs[-1]
+
+    @property
+    def flooded(self) -> bool:
+        return any(output.flooded for output in self._outputs)
+
+    def wait(self, seconds: float) -> int:
+        """The exit status. The group is killed if it takes longer than this."""
+        # Popen.wait with a timeout polls, and would add up to 50 ms to every call.
+        timer = threading.Timer(seconds, self._time_out)
+        timer.daemon = True
+        timer.start()
+        try:
+            return self.popen.wait()
+        finally:
+            timer.cancel()
+
+    def kill(self) -> None:
+        if not self._ended:
+            signal_group(self.popen.pid, signal.SIGKILL)
+
+    def end(self, grace_seconds: float = 10) -> None:
+        """Ends the process and all that it left in its group."""
+        if self._ended:
+            return
+        self.stdin.close()
+        if self._stop_signal != signal.SIGKILL and self.popen.poll() is None:
+            signal_group(self.popen.pid, self._stop_signal)
+            self.wait(grace_seconds)
+        self.kill()
+        self._ended = True
+        self.popen.wait()
+        self._workspace.forget(self.popen.pid)
+
+    def _time_out(self) -> None:
+        self.timed_out = True
+        self.kill()
+
+
+def signal_group(group: int, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, number)
+
+
+def describe_exit(status: int) -> str:
+    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
