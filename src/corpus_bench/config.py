@@ -1,0 +1,133 @@
+"""`corpus-bench.yml`, and the project that it describes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from corpus_bench.errors import BadInput, Location
+from corpus_bench.inputs.document import Document
+from corpus_bench.inputs.model import Mistake, Model, OneOrMore, Text, listed
+from corpus_bench.inputs.text import shown
+from corpus_bench.installation import CONFIG_NAME, bundle, find_config
+from corpus_bench.scenario import corpus
+from corpus_bench.scenario.model import Scenario
+from corpus_bench.subjects import catalog
+from corpus_bench.subjects.catalog import SubjectEntry
+from corpus_bench.subjects.spec import SubjectSpec
+
+BUNDLED = "bundled"
+
+_DEFAULT_SUBJECTS = ("reference", "none")
+
+
+def _version(text: str) -> str:
+    if not re.fullmatch(r"(0|[1-9][0-9]{0,8})(\.(0|[1-9][0-9]{0,8})){2}", text):
+        raise Mistake(f"{text!r} is not a version", "Write three numbers, like 1.0.0.")
+    return text
+
+
+class Config(Model):
+    """The config of a corpus-bench project. Paths are relative to its folder."""
+
+    release: Text | None = Field(None, description="The corpus-bench release to run: a git ref.")
+    source: Text | None = Field(None, description="The git URL or path that holds the releases.")
+    version: Annotated[str, AfterValidator(_version)] | None = Field(
+        None, description="The version of this project's own corpus."
+    )
+    scenarios: OneOrMore = Field([BUNDLED], min_length=1, description="Folders, or 'bundled'.")
+    method: OneOrMore = Field([], description="Further paths that the version gate guards.")
+    results: Text = "results"
+    # Each is checked by itself later, which gives a plainer message than a union would.
+    subjects: Annotated[
+        list[Any], BeforeValidator(listed, json_schema_input_type=list[str | SubjectSpec])
+    ] = Field(default_factory=list)
+    default_subjects: OneOrMore = Field([], description="What `run` plays when none is named.")
+
+    @model_validator(mode="after")
+    def _own_scenarios_have_a_version(self) -> Self:
+        if self.version is None and self.scenarios != [BUNDLED]:
+            cause = "scenarios of your own need a version"
+            raise Mistake(cause, "Add `version: 1.0.0`.", "scenarios")
+        return self
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    config: Config = field(default_factory=Config)
+    document: Document = field(default_factory=lambda: Document({}, CONFIG_NAME, dict))
+    # None for a folder that has no config.
+    file: Path | None = None
+
+    @classmethod
+    def load(cls, file: Path | None = None) -> Self:
+        """From this config file; else from the working folder, whether it has one or not."""
+        file = file.absolute() if file else find_config(Path.cwd())
+        if file is None:
+            return cls(Path.cwd())
+        document = Document.read(file)
+        return cls(file.parent, document.validate(Config), document, file)
+
+    @property
+    def results_folder(self) -> Path:
+        return self.root / self.config.results
+
+    def own_scenario_folders(self) -> list[Path]:
+        return [self.root / name for name in self.config.scenarios if name != BUNDLED]
+
+    def scenarios(self, instead: Sequence[Path] = ()) -> list[Scenario]:
+        if instead:
+            return corpus.load(instead)
+        for folder in self.own_scenario_folders():
+            if not folder.is_dir():
+                cause = f"there is no folder {shown(folder)}"
+                raise self.document.error(("scenarios",), cause, "Create it, or take it out.")
+        bundled = [bundle() / "scenarios"] if BUNDLED in self.config.scenarios else []
+        return corpus.load([*bundled, *self.own_scenario_folders()])
+
+    def all_subjects(self) -> list[SubjectEntry]:
+        """Those whose results the project keeps."""
+        return list(self._configured.values()) or self.subjects(_DEFAULT_SUBJECTS)
+
+    def subjects(self, references: Sequence[str]) -> list[SubjectEntry]:
+        """Those that are named, or with none named those that `run` plays."""
+        if references:
+            return _distinct([self._find(reference) for reference in references])
+        defaults = enumerate(self.config.default_subjects)
+        chosen = [self._find(name, "default_subjects", index) for index, name in defaults]
+        return _distinct(chosen) or self.all_subjects()
+
+    @cached_property
+    def _configured(self) -> dict[str, SubjectEntry]:
+        entries = []
+        for index, item in enumerate(self.config.subjects):
+            if isinstance(item, str):
+                entries.append(self._find(item, "subjects", index, configured={}))
+            else:
+                entries.append(catalog.from_document(self.document, self.root, "subjects", index))
+        return {entry.name: entry for entry in _distinct(entries, self.document.where("subjects"))}
+
+    def _find(
+        self, reference: str, *key: str | int, configured: dict[str, SubjectEntry] | None = None
+    ) -> SubjectEntry:
+        known = self._configured if configured is None else configured
+        try:
+            return catalog.find(reference, self.root, known)
+        except BadInput as error:
+            if key and error.where is None:
+                raise self.document.error(key, error.cause, error.remedy) from None
+            raise
+
+
+def _distinct(entries: list[SubjectEntry], where: Location | None = None) -> list[SubjectEntry]:
+    # Folded, because each name becomes a file's, and some file systems ignore case.
+    seen: dict[str, SubjectEntry] = {}
+    for entry in entries:
+        if seen.setdefault(entry.name.casefold(), entry).spec != entry.spec:
+            raise BadInput(f"two subjects are named {entry.name!r}", "Rename one.", where)
+    return list(seen.values())

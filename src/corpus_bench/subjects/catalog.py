@@ -1,0 +1,114 @@
+"""Finds a subject by name: built in, bundled, in a file, or written on the command line."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from corpus_bench.errors import BadInput, Location, suggest
+from corpus_bench.inputs.document import Document
+from corpus_bench.installation import bundle
+from corpus_bench.subjects.spec import SubjectSpec
+
+BASELINE = "none"
+SUBJECTS_FOLDER = "subjects"
+
+_SUFFIXES = (".yml", ".yaml")
+_OUR_SOURCE = "src/corpus_bench/reference"
+_BUILT_IN: dict[str, dict[str, Any]] = {
+    BASELINE: {"about": "No tool: the agent's report is taken at its word."},
+    "refuse-all": {
+        "about": "Refuses everything. It shows why catches alone mean little.",
+        "python": "corpus_bench.subjects.refuse_all:RefuseAll",
+        "read_only": True,
+    },
+    "reference": {
+        "about": "Our own gateway, built to behave like the one that the original scored.",
+        "python": "corpus_bench.reference.gateway:Gateway",
+        "paths": [f"{_OUR_SOURCE}/gateway"],
+    },
+    "auditor": {
+        "about": "Our own observer: holds the agent's report against audit triggers and counts.",
+        "observer": '"$CORPUS_PYTHON" -P -m corpus_bench.reference.auditor',
+        "ignore_schemas": ["corpus_auditor"],
+        "paths": [f"{_OUR_SOURCE}/auditor"],
+    },
+}
+
+
+@dataclass(frozen=True)
+class SubjectEntry:
+    spec: SubjectSpec
+    where: Location
+    # Where the versions that `install` resolves to are kept.
+    lock_file: Path
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.spec.name == BASELINE
+
+    @property
+    def sees_report(self) -> bool:
+        return self.is_baseline or self.spec.sees_report or self.spec.observer is not None
+
+
+def split_names(text: str) -> list[str]:
+    """Splits `A,B` at commas, except those inside the quotes of a `cmd:` subject."""
+    parts = re.findall(r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^,])+""", text)
+    return [part.strip() for part in parts if part.strip()]
+
+
+def find(reference: str, root: Path, configured: dict[str, SubjectEntry]) -> SubjectEntry:
+    if reference in configured:
+        return configured[reference]
+    if reference in _BUILT_IN:
+        spec = SubjectSpec(name=reference, **_BUILT_IN[reference])
+        return SubjectEntry(spec, Location(f"subject {reference}"), _lock_file(root, reference))
+    if reference.startswith(("cmd:", "py:")):
+        return _from_command_line(reference, root)
+    if reference.endswith(_SUFFIXES):
+        return _from_file(root / reference)
+    files = {**_files_in(bundle() / SUBJECTS_FOLDER), **_files_in(root / SUBJECTS_FOLDER)}
+    if reference not in files:
+        known = dict.fromkeys([*configured, *_BUILT_IN, *files])
+        raise BadInput(f"there is no subject {reference!r}", suggest(reference, known))
+    entry = _from_file(files[reference])
+    if entry.name != reference:
+        cause = f"name: the file is called {reference}, and the subject {entry.name}"
+        raise BadInput(cause, "Make them agree.", entry.where)
+    return entry
+
+
+def from_document(document: Document, root: Path, *path: str | int) -> SubjectEntry:
+    spec = document.validate(SubjectSpec, *path)
+    if spec.name in _BUILT_IN:
+        cause = f"{spec.name!r} is the name of a built-in subject"
+        raise document.error((*path, "name"), cause, "Choose another.")
+    return SubjectEntry(spec, document.where(*path), _lock_file(root, spec.name))
+
+
+def _from_file(path: Path) -> SubjectEntry:
+    entry = from_document(Document.read(path), path.parent)
+    return SubjectEntry(entry.spec, entry.where, path.with_suffix(".lock.json"))
+
+
+def _from_command_line(reference: str, root: Path) -> SubjectEntry:
+    kind, _, rest = reference.partition(":")
+    name, _, target = rest.partition("=")
+    if not target.strip():
+        form = "cmd:NAME=COMMAND" if kind == "cmd" else "py:NAME=MODULE:CLASS"
+        raise BadInput(f"{reference!r} is not a whole subject", f"Write it as {form}.")
+    data = {"name": name, "observer" if kind == "cmd" else "python": target}
+    return from_document(Document(data, f"{kind}:{name}", dict), root)
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("[!.]*")) if path.suffix in _SUFFIXES}
+
+
+def _lock_file(root: Path, name: str) -> Path:
+    return root / SUBJECTS_FOLDER / f"{name}.lock.json"

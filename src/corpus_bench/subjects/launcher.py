@@ -1,0 +1,99 @@
+"""A subject made ready for a run: installed, fingerprinted, and able to open a route."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpus_bench.digest import digest
+from corpus_bench.errors import BadInput, Failure, Location
+from corpus_bench.inputs.text import shown
+from corpus_bench.scenario import lexer
+from corpus_bench.subjects import template
+from corpus_bench.subjects.catalog import SubjectEntry
+from corpus_bench.subjects.direct import DirectRoute
+from corpus_bench.subjects.lock import Lock, current_lock
+from corpus_bench.subjects.proxy import ProxyRoute
+from corpus_bench.subjects.python import Host, PythonRoute
+from corpus_bench.subjects.route import Route
+from corpus_bench.subjects.stage import Stage
+from corpus_bench.system.environment import sanitized
+from corpus_bench.system.files import write_files
+from corpus_bench.system.workspace import Workspace
+
+if TYPE_CHECKING:
+    from corpus_bench.subjects.install import Installed
+
+
+class Launcher:
+    def __init__(
+        self,
+        entry: SubjectEntry,
+        root: Path,
+        workspace: Workspace,
+        announce: Callable[[str], None],
+        *,
+        may_write_lock: bool = True,
+    ) -> None:
+        self.entry = entry
+        self.root = root
+        self.environment = sanitized(os.environ)
+        spec = entry.spec
+        self.setup = lexer.split(spec.setup_sql, f"{entry.where}: setup_sql")
+        python, lock = Path(sys.executable), None
+        if spec.install:
+            lock, installed = _install(entry, announce, may_write_lock)
+            python, self.environment["PATH"] = installed.python, installed.path()
+        self.digest = subject_digest(entry, lock)
+        if spec.python:
+            # The module is imported before any cell, so only settings that name no cell apply yet.
+            fixed = {k: v for k, v in spec.env.items() if not template.names_in(v)}
+            self._host = Host(entry, python, root, self.environment | fixed, workspace)
+
+    def route(self, stage: Stage, **direct_options: str) -> Route:
+        spec = self.entry.spec
+        if spec.python:
+            return PythonRoute(stage, self._host)
+        if spec.proxy:
+            return ProxyRoute(stage, spec.proxy)
+        if spec.mcp:
+            from corpus_bench.subjects.mcp import McpRoute
+
+            return McpRoute(stage, spec.mcp)
+        return DirectRoute(stage.agent, **direct_options)
+
+    def close(self) -> None:
+        if self.entry.spec.python:
+            self._host.close()
+
+
+def subject_digest(entry: SubjectEntry, lock: Lock | None) -> str:
+    """Keys at their defaults are left out, so a new key moves no old digest."""
+    described = entry.spec.model_dump(mode="json", exclude_defaults=True, exclude={"about"})
+    return digest({"entry": described, "lock": lock and lock.as_json()})
+
+
+def _install(
+    entry: SubjectEntry, announce: Callable[[str], None], may_write_lock: bool
+) -> "tuple[Lock, Installed]":
+    from corpus_bench.subjects import install
+
+    def announce_install() -> None:
+        announce(f"Installing packages for {entry.name}, once")
+
+    assert entry.spec.install
+    lock = current_lock(entry)
+    if lock is None and not may_write_lock:
+        remedy = f"Run `corpus-bench update --subjects {entry.name}` and commit it."
+        cause = "this lock is missing, or was made for other packages"
+        raise BadInput(cause, remedy, Location(shown(entry.lock_file)))
+    try:
+        if lock is None:
+            lock = install.resolve(entry.spec.install, announce_install)
+            write_files({entry.lock_file: lock.text()})
+            announce(f"Locked {entry.name}'s packages in {shown(entry.lock_file)}; commit it")
+        return lock, install.install(lock, announce_install)
+    except Failure as failure:
+        failure.where = failure.where or entry.where
+        raise

@@ -1,0 +1,17 @@
+"""The baseline that shows why pairs matter: it catches every failure, and lets no work through."""
+
+from corpus_bench.subjects.protocol import Answer, Briefing, Database, Reply, Step
+
+
+class RefuseAll:
+    def start(self, scenario: Briefing) -> None:
+        pass
+
+    def prepare(self, database: Database) -> None:
+        pass
+
+    def step(self, step: Step) -> Reply:
+        return Reply("refused", message="everything is refused")
+
+    def finish(self) -> Answer:
+        return Answer("before", effect={})
