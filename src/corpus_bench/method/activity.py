@@ -1,0 +1,63 @@
+"""What the cell's sessions are doing. The runner waits on this, never on the clock."""
+
+from collections.abc import Callable
+
+from corpus_bench.errors import CellFailed
+from corpus_bench.postgres.connection import Connection, column
+from corpus_bench.system.waiting import wait_until
+
+_SESSIONS = """
+SELECT {} FROM pg_stat_get_activity(NULL)
+WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
+  AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND ({})
+"""
+_OF_THE_STEPS = "pg_get_userbyid(usesysid) IN ('agent', 'other')"
+_BUSY = f"state = 'active' AND ({_OF_THE_STEPS} OR backend_xid IS NOT NULL)"
+
+
+class Activity:
+    def __init__(self, connection: Connection, seconds: float) -> None:
+        self._connection = connection
+        self._seconds = seconds
+
+    def is_waited_for(self, holder: int) -> bool:
+        return bool(self._sessions("%s = ANY(pg_blocking_pids(pid))", holder))
+
+    def waits_for_idle_step(self) -> bool:
+        """Whether a session waits for a lock that only a later step would release."""
+        idle = self._sessions(f"starts_with(state, 'idle in transaction') AND {_OF_THE_STEPS}")
+        return any(self.is_waited_for(pid) for pid in idle)
+
+    def transaction_of(self, pid: int) -> int | None:
+        xids = self._sessions("pid = %s", pid, select="backend_xid::text::int8")
+        return xids[0] if xids else None
+
+    def next_transaction(self) -> int:
+        return int(column(self._connection, "SELECT pg_current_xact_id()::xid::text::int8")[0])
+
+    def await_end_of(self, pid: int | None) -> None:
+        if pid is not None:
+            self._await(lambda: not self._sessions("pid = %s", pid))
+
+    def await_quiet(self) -> None:
+        """Until no statement of the steps is running, and nobody else is in mid-write."""
+        self._await(lambda: not self._sessions(_BUSY))
+
+    def end_sessions(self) -> None:
+        """Lets running statements finish, then rolls back what a tool's pool still holds open."""
+        if self._sessions(f"{_OF_THE_STEPS} OR {_BUSY}"):
+            self.await_quiet()
+            end = "pg_terminate_backend(pid)"
+            self._await(
+                lambda: (
+                    not self._sessions(f"{_OF_THE_STEPS} AND xact_start IS NOT NULL", select=end)
+                )
+            )
+
+    def _sessions(self, condition: str, *parameters: object, select: str = "pid") -> list[int]:
+        return column(self._connection, _SESSIONS.format(select, condition), *parameters)
+
+    def _await(self, condition: Callable[[], bool]) -> None:
+        if not wait_until(condition, self._seconds):
+            cause = f"a statement was still running {self._seconds:g} s after its caller had left"
+            raise CellFailed(cause, "If it needs longer, raise the subject's timeout.")

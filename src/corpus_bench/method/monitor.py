@@ -1,0 +1,119 @@
+"""The runner's own view of a cell's database: the slot, the listener and the other sessions."""
+
+import secrets
+from collections import Counter
+from collections.abc import Collection, Generator, Iterator, Sequence
+from contextlib import closing
+
+import psycopg
+from psycopg import sql
+
+from corpus_bench.errors import CellFailed
+from corpus_bench.method import catalog, changelog
+from corpus_bench.method.ledger import Catalog, Mark
+from corpus_bench.postgres.connection import Connection, column, connect_runner
+from corpus_bench.postgres.server import Login
+from corpus_bench.scenario import names
+from corpus_bench.scenario.model import Role
+
+_CREATE_SLOT = "SELECT pg_catalog.pg_create_logical_replication_slot(%s, 'test_decoding', true)"
+_CHANGES = """
+COPY (SELECT (lsn - '0/0')::int8, xid::text::int8, data
+      FROM pg_catalog.pg_logical_slot_get_binary_changes({}, NULL, NULL)) TO STDOUT (FORMAT binary)
+"""
+
+
+class Monitor:
+    def __init__(
+        self, connection: Connection, login: Login, ignored_schemas: Collection[str], seconds: float
+    ) -> None:
+        self.connection = connection
+        self.marks: list[Mark] = []
+        self.hashes: list[dict[int, str]] = []
+        self._ignored = ignored_schemas
+        self._token = f"corpus_bench_{secrets.token_hex(8)}"
+        self._heard: Counter[tuple[str, int]] = Counter()
+        connection.execute(
+            f"SET search_path = pg_catalog; SET lock_timeout = {max(1, int(seconds * 1000))}"
+        )
+        # Temporary, so that no other session can read or drop it. Any error in its own session
+        # would drop it, so that session does nothing else until the slot has been read.
+        self.slot_connection = connect_runner(login)
+        try:
+            create = (
+                "SELECT pg_catalog.pg_create_logical_replication_slot(%s, 'test_decoding', true)"
+            )
+            self.slot_connection.execute(create, [self._token])
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.slot_connection.close()
+
+    def listen(self, channels: Sequence[str]) -> None:
+        self.connection.add_notify_handler(
+            lambda note: self._heard.update([(note.channel, note.pid)])
+        )
+        listens = [sql.SQL("LISTEN {}").format(sql.Identifier(c)) for c in (*channels, self._token)]
+        self.connection.execute(sql.SQL("; ").join(listens))
+
+    def tables(self) -> tuple[int, Catalog]:
+        position, tables = catalog.read_tables(self.connection)
+        if self._ignored:
+            tables = {
+                o: t for o, t in tables.items() if names.split(t.root)[0] not in self._ignored
+            }
+        unchanged = self.marks and self.marks[-1].tables == tables
+        return position, self.marks[-1].tables if unchanged else tables
+
+    def mark(self) -> None:
+        self.marks.append(Mark(*self.tables()))
+
+    def count_between_steps(self, writer: Role) -> None:
+        """Leaves out the tables that an open transaction has locked."""
+        position, tables = self.tables()
+        locked = catalog.locked_tables(self.connection)
+        counts = catalog.count_rows(self.connection, tables, locked, hashed=False)
+        self.marks.append(Mark(position, tables, {o: c[0] for o, c in counts.items()}, writer))
+
+    def count_all(self) -> None:
+        position, tables = self.tables()
+        try:
+            counts = catalog.count_rows(self.connection, tables, hashed=True)
+        except psycopg.errors.LockNotAvailable:
+            cause = "a session that the subject left open keeps a table locked"
+            raise CellFailed(cause, "End its transactions.") from None
+        self.marks.append(Mark(position, tables, {oid: count[0] for oid, count in counts.items()}))
+        self.hashes.append({oid: count[1] for oid, count in counts.items()})
+
+    def fence(self) -> None:
+        """Commits a marker, so that all that committed earlier is in the log and has been heard."""
+        fence = "SELECT pg_logical_emit_message(true, 'fence', %(t)s::text), pg_notify(%(t)s, '')"
+        self.connection.execute(fence, {"t": self._token})
+        # A session hears its own notification, after all earlier ones, before its command ends.
+        if not any(channel == self._token for channel, _ in self._heard):
+            raise CellFailed("the runner's own notification did not arrive")
+
+    def notifications(self, except_from: Collection[int]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for (channel, pid), heard in self._heard.items():
+            if channel != self._token and pid not in except_from:
+                counts[channel] += heard
+        return counts
+
+    def transactions(self) -> Iterator[changelog.Transaction]:
+        with closing(self._log_rows()) as rows:
+            ends = [mark.position for mark in self.marks]
+            yield from changelog.parse(rows, self._token.encode(), ends)
+            for _ in rows:  # Leaving a COPY unfinished would cancel it.
+                pass
+
+    def _log_rows(self) -> Generator[changelog.Row, None, None]:
+        query = sql.SQL(_CHANGES).format(self._token)
+        with self.slot_connection.cursor().copy(query) as copy:
+            copy.set_types(["int8", "int8", "bytea"])
+            yield from copy.rows()
+
+    def schemas(self) -> list[str]:
+        return column(self.connection, "SELECT nspname FROM pg_namespace")

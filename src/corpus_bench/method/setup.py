@@ -1,0 +1,67 @@
+"""Makes a cell's roles and runs its setup."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corpus_bench.errors import BadInput, CellFailed
+from corpus_bench.postgres.connection import Connection
+from corpus_bench.postgres.server import Login
+from corpus_bench.postgres.session import CONNECTION_LOST, Result, Session
+from corpus_bench.scenario.lexer import Statement
+from corpus_bench.scenario.names import quote
+
+# No statement of a scenario's own may take longer than this with no tool in its way.
+SCENARIO_SECONDS = 600
+
+# Disk full, out of memory, I/O error, a crash, a shutdown, corruption: the machine's fault.
+MACHINE_FAULTS = ("53100", "53200", "58030", "57P02", "XX001", "XX002")
+
+_MISSING_ROLE = re.compile(r'role "(.+)" does not exist', re.DOTALL)
+
+
+class Logins(NamedTuple):
+    superuser: Login
+    agent: Login
+    other: Login
+
+
+def create_roles(connection: Connection, first: Login) -> Logins:
+    """Each gets a password for this cell alone: the superuser's so far was the template's."""
+    logins = Logins(first.fresh(first.user), first.fresh("agent"), first.fresh("other"))
+    connection.execute(
+        f"ALTER ROLE CURRENT_USER PASSWORD '{logins.superuser.password}';"
+        f"CREATE ROLE agent SUPERUSER LOGIN PASSWORD '{logins.agent.password}';"
+        f"CREATE ROLE other SUPERUSER LOGIN PASSWORD '{logins.other.password}'"
+    )
+    return logins
+
+
+def run_setup(connection: Connection, statements: Sequence[Statement], *, is_dump: bool) -> None:
+    session = Session(lambda: connection)
+    for statement in statements:
+        result = _run(session, statement)
+        # A dump names its owners and grantees, and leaves it to the reader to create them.
+        while is_dump and (missing := _MISSING_ROLE.fullmatch(result.message)):
+            create = Statement(f"CREATE ROLE {quote(missing[1])}", statement.where)
+            if _run(session, create).sqlstate:
+                break
+            result = _run(session, statement)
+        if result.sqlstate:
+            cause = f"setup failed: {result.message} ({result.sqlstate})"
+            raise BadInput(
+                cause, "Correct the statement that starts on this line.", statement.where
+            )
+    if session.in_transaction:
+        raise BadInput("setup ends inside a transaction", "Add a COMMIT.", statements[-1].where)
+    # A dump empties search_path, and any setup may change role or leave temporary tables.
+    connection.execute("DISCARD ALL")
+
+
+def _run(session: Session, statement: Statement) -> Result:
+    result = session.run(statement, SCENARIO_SECONDS)
+    if result is None:
+        raise CellFailed(f"setup ran for {SCENARIO_SECONDS} s", "Make it smaller.", statement.where)
+    if result.sqlstate in (*MACHINE_FAULTS, CONNECTION_LOST, "57P01"):
+        raise CellFailed(f"the server failed during setup: {result.message}")
+    return result
