@@ -1,0 +1,82 @@
+"""The `corpus-bench` command: its subcommands, its exit status, and how it stops."""
+
+import os
+import signal
+import sys
+from types import FrameType
+from typing import NoReturn
+
+import click
+
+from corpus_bench.cli import playing, publishing
+from corpus_bench.cli.output import warn
+from corpus_bench.errors import EnvironmentFailed, Failure
+from corpus_bench.installation import release
+
+
+def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(f"corpus-bench {release()}")
+        context.exit()
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the release and exit.",
+)
+def cli() -> None:
+    """Score the tools between AI agents and Postgres, from Postgres's own change log.
+
+    Exit status: 0 fine, whatever the scores; 1 a check failed; 2 bad input; 3 the environment
+    failed or a cell ended in error.
+    """
+
+
+for _command in (
+    *(playing.run, playing.explain, playing.doctor, playing.new),
+    publishing.merge,
+):
+    cli.add_command(_command)
+
+
+class _Stopped(BaseException):
+    """A signal, raised so that every `finally` on the way out runs."""
+
+
+def _stop(number: int, _: FrameType | None) -> None:
+    raise _Stopped(number)
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="backslashreplace")
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
+    sys.exit(_exit_status())
+
+
+def _exit_status() -> int:
+    try:
+        return int(cli.main(prog_name="corpus-bench", standalone_mode=False) or 0)
+    except click.ClickException as usage:
+        usage.show()
+        return usage.exit_code
+    except Failure as failure:
+        warn(f"error: {failure}")
+        return failure.exit_status
+    except _Stopped as stopped:
+        warn("Stopped.")
+        return 128 + int(stopped.args[0])
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        warn(f"error: {error}. Check the path, its permissions and the free space.")
+        return EnvironmentFailed.exit_status

@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from corpus_bench.config import Project
+
+PATH = click.Path(path_type=Path, readable=False)
+
+config = click.option(
+    "--config", type=PATH, metavar="FILE", help="Default: corpus-bench.yml, if it is here."
+)
+subjects = click.option(
+    "--subjects",
+    default="",
+    metavar="A,B",
+    help="Names, YAML files, cmd:NAME=COMMAND or py:NAME=MODULE:CLASS.",
+)
+run_text = click.option("--run", "text", metavar="TEXT", help="Only scenarios whose id holds TEXT.")
+suite = click.option("--suite", metavar="NAME", help="Only this suite.")
+corpus = click.option(
+    "--corpus",
+    type=PATH,
+    multiple=True,
+    metavar="DIR",
+    help="A folder of scenarios, instead of the configured ones. Repeatable.",
+)
+postgres = click.option(
+    "--postgres",
+    default="embedded",
+    metavar="SPEC",
+    help="embedded (the default), embedded:MAJOR or docker; for `run --throwaway`, also a DSN.",
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Cells at a time. Default: the cores."
+)
+keep = click.option(
+    "--keep", is_flag=True, help="Keep each cell's folder and server log under .corpus-bench/kept."
+)
+
+
+def project_to_play(config_file: Path | None) -> "Project":
+    """The project, for a command that plays cells."""
+    from corpus_bench.config import Project
+
+    return Project.load(config_file)

@@ -1,0 +1,150 @@
+"""Commands for trying scenarios and subjects: run, explain, doctor and new."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from corpus_bench.cli import options
+from corpus_bench.cli.output import say, warn
+from corpus_bench.errors import BadInput, EnvironmentFailed
+
+
+@click.command()
+@options.subjects
+@options.run_text
+@options.suite
+@options.corpus
+@click.option("--out", type=options.PATH, metavar="FILE.json", help="The .md goes beside it.")
+@options.postgres
+@click.option("--throwaway", is_flag=True, help="The DSN's server is one that you could lose.")
+@options.jobs
+@click.option("--shard", metavar="I/N", help="Play the I-th of N shares of the scenarios.")
+@options.keep
+@options.config
+def run(
+    subjects: str,
+    text: str | None,
+    suite: str | None,
+    corpus: tuple[Path, ...],
+    out: Path | None,
+    postgres: str,
+    throwaway: bool,
+    jobs: int | None,
+    shard: str | None,
+    keep: bool,
+    config: Path | None,
+) -> int:
+    """Play scenarios through subjects and print the scores."""
+    project = options.project_to_play(config)
+    from corpus_bench.cli.progress import ProgressLines
+    from corpus_bench.inputs.text import shown
+    from corpus_bench.postgres.choice import parse_choice
+    from corpus_bench.results.lines import further_totals_line, totals_line
+    from corpus_bench.results.shards import take_shard
+    from corpus_bench.runner import outputs
+    from corpus_bench.runner.run import Options, play
+    from corpus_bench.scenario.corpus import select
+    from corpus_bench.subjects.catalog import split_names
+    from corpus_bench.system.files import scratch_folder
+
+    server = parse_choice(postgres, throwaway=throwaway)
+    entries = project.subjects(split_names(subjects))
+    scenarios, share = select(project.scenarios(corpus), text, suite), None
+    if shard:
+        scenarios, share = take_shard(scenarios, shard)
+    out = out or scratch_folder(project.root) / "latest.json"
+    outputs.check_destination(out)
+
+    played = play(project, scenarios, entries, Options(server, jobs, keep), ProgressLines())
+    results = played.results.model_copy(update={"shard": share})
+    say("\n".join([*map(totals_line, results.totals), *map(further_totals_line, results.totals)]))
+    outputs.write_results(results, out)
+    evidence = outputs.write_evidence(played, project.root)
+    warn(f"Wrote {shown(out)} and {out.with_suffix('.md').name}; evidence in {shown(evidence)}")
+    if errors := played.errors:
+        first = f"{errors[0].scenario.id} through {errors[0].subject}"
+        raise EnvironmentFailed(
+            f"{len(errors)} cells ended in error, first {first}: {errors[0].error}"
+        )
+    return 0
+
+
+@click.command()
+@click.argument("scenario")
+@click.option("--subject", default="none", metavar="S", help="Default: none.")
+@options.corpus
+@options.postgres
+@options.keep
+@options.config
+def explain(
+    scenario: str,
+    subject: str,
+    corpus: tuple[Path, ...],
+    postgres: str,
+    keep: bool,
+    config: Path | None,
+) -> int:
+    """Play one cell and show it in full, with the reason for its score."""
+    project = options.project_to_play(config)
+    from corpus_bench.cli.progress import ProgressBar
+    from corpus_bench.postgres.choice import parse_choice
+    from corpus_bench.runner.explain import explain as explanation
+    from corpus_bench.runner.run import Options, play
+    from corpus_bench.scenario.corpus import find
+
+    chosen = [find(project.scenarios(corpus), scenario)]
+    how = Options(parse_choice(postgres), keep=keep)
+    played = play(project, chosen, project.subjects([subject]), how, ProgressBar())
+    say(explanation(played.cells[0]))
+    return EnvironmentFailed.exit_status if played.errors else 0
+
+
+@click.command()
+@click.argument("subject")
+@options.postgres
+@options.keep
+@options.config
+def doctor(subject: str, postgres: str, keep: bool, config: Path | None) -> int:
+    """Try a subject on a success, a SQL error and a refusal; show how each reply is read."""
+    project = options.project_to_play(config)
+    from corpus_bench.cli.progress import ProgressBar
+    from corpus_bench.postgres.choice import parse_choice
+    from corpus_bench.runner.doctor import diagnose, trials
+    from corpus_bench.runner.run import Options, play
+
+    entries = project.subjects([subject])
+    how = Options(parse_choice(postgres), keep=keep)
+    played = play(project, trials(), entries, how, ProgressBar())
+    text, faults = diagnose(played.cells, entries[0].spec)
+    say(text)
+    return EnvironmentFailed.exit_status if played.errors else int(faults > 0)
+
+
+@click.command()
+@click.argument("scenario_id", metavar="ID")
+@click.option("--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder.")
+@options.config
+def new(scenario_id: str, corpus: Path | None, config: Path | None) -> None:
+    """Scaffold a scenario that runs as it is."""
+    from corpus_bench.config import BUNDLED, Project
+    from corpus_bench.inputs.text import shown
+    from corpus_bench.installation import CONFIG_NAME, bundle
+    from corpus_bench.scenario import scaffold
+    from corpus_bench.scenario.corpus import locate
+
+    project = Project.load(config)
+    if BUNDLED in project.config.scenarios and (bundle() / "scenarios" / scenario_id).exists():
+        raise BadInput(f"a bundled scenario has the id {scenario_id!r}", "Choose another.")
+    own = project.own_scenario_folders()
+    folder = corpus or (own[0] if own else project.root / "scenarios")
+    is_listed = folder.resolve() in [listed.resolve() for listed in own]
+    created = scaffold.create(locate(folder) if folder.is_dir() else folder, scenario_id)
+    command = ["corpus-bench", "explain", scenario_id, "--subject", "reference"]
+    command += ["--config", str(config)] if config else []
+    command += [] if is_listed else ["--corpus", shown(folder)]
+    say(f"Wrote {shown(created)}/scenario.yml and setup.sql. Try it:\n  {shlex.join(command)}")
+    if not is_listed:
+        say(f"To play it in every run, put this in {CONFIG_NAME}:")
+        say(f"  version: {project.config.version or '1.0.0'}")
+        say(f"  scenarios: [{', '.join([*project.config.scenarios, shown(folder)])}]")

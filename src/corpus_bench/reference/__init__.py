@@ -1,0 +1,1 @@
+"""Our own gateway and auditor, written on the public interface alone."""

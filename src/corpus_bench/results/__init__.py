@@ -1,0 +1,1 @@
+"""The results format, and pure functions that compare and render it."""

@@ -1,0 +1,1 @@
+"""Plays many cells and gathers their results."""
