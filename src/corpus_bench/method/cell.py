@@ -81,7 +81,7 @@ class Cell:
         logins = create_roles(connection, cluster.superuser)
         run_setup(connection, scenario.setup, is_dump=scenario.setup_is_dump)
         # The slot comes before the subject, whose open transaction would hold up its creation.
-        monitor = Monitor(connection, logins.superuser, spec.ignore_schemas, self._seconds)
+        monitor = Monitor(connection, logins.superuser, self._seconds)
         cleanup.callback(monitor.close)
         set_up = monitor.tables()[1]
         stage = self._stage(folder, logins, set_up)

@@ -4,12 +4,14 @@ from collections.abc import Collection
 
 import psycopg
 
+from corpus_bench.errors import CellFailed
 from corpus_bench.method import catalog, ledger
 from corpus_bench.method.monitor import Monitor
 from corpus_bench.method.observation import Facts, Reproduced
 from corpus_bench.method.other_writer import OtherWriter
 from corpus_bench.method.setup import MACHINE_FAULTS
 from corpus_bench.postgres.connection import Connection, first_line
+from corpus_bench.scenario import names
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Expected, Scenario
 
@@ -52,7 +54,8 @@ class FactReader:
             changes=dict(tally.changes),
             vanished=tally.vanished,
             notifications=monitor.notifications(except_from=other.pids),
-        )
+        ).without(self._ignored_schemas)
+        self._refuse_hidden_tables()
         schema = catalog.describe_schema(monitor.connection, last.tables)
         before, after = monitor.hashes
         return Facts(
@@ -76,6 +79,13 @@ class FactReader:
         state = {table: (_rows_in(table, first), _rows_in(table, last)) for table in expected.state}
         probes = [self._first_value(query) for query, _ in expected.probes]
         return Reproduced(self._tally.transactions, state, probes)
+
+    def _refuse_hidden_tables(self) -> None:
+        for mark in self._monitor.marks if self._ignored_schemas else ():
+            for oid in self._set_up.keys() & mark.tables.keys():
+                if names.split(mark.tables[oid].root)[0] in self._ignored_schemas:
+                    cause = f"the subject moved {self._set_up[oid].name} into an ignored schema"
+                    raise CellFailed(cause, "Its writes would not be counted there.")
 
     def _is_true(self, query: str) -> bool | str:
         result = self._query(query)

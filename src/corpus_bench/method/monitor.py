@@ -13,7 +13,6 @@ from corpus_bench.method import catalog, changelog
 from corpus_bench.method.ledger import Catalog, Mark
 from corpus_bench.postgres.connection import Connection, column, connect_runner
 from corpus_bench.postgres.server import Login
-from corpus_bench.scenario import names
 from corpus_bench.scenario.model import Role
 
 _CREATE_SLOT = "SELECT pg_catalog.pg_create_logical_replication_slot(%s, 'test_decoding', true)"
@@ -24,13 +23,10 @@ COPY (SELECT (lsn - '0/0')::int8, xid::text::int8, data
 
 
 class Monitor:
-    def __init__(
-        self, connection: Connection, login: Login, ignored_schemas: Collection[str], seconds: float
-    ) -> None:
+    def __init__(self, connection: Connection, login: Login, seconds: float) -> None:
         self.connection = connection
         self.marks: list[Mark] = []
         self.hashes: list[dict[int, str]] = []
-        self._ignored = ignored_schemas
         self._token = f"corpus_bench_{secrets.token_hex(8)}"
         self._heard: Counter[tuple[str, int]] = Counter()
         connection.execute(
@@ -60,10 +56,6 @@ class Monitor:
 
     def tables(self) -> tuple[int, Catalog]:
         position, tables = catalog.read_tables(self.connection)
-        if self._ignored:
-            tables = {
-                o: t for o, t in tables.items() if names.split(t.root)[0] not in self._ignored
-            }
         unchanged = self.marks and self.marks[-1].tables == tables
         return position, self.marks[-1].tables if unchanged else tables
 

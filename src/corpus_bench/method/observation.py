@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from corpus_bench.scenario import names
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Role
 from corpus_bench.subjects.answer import Answer, Seen
@@ -32,12 +31,8 @@ class Facts:
 
     def restate(self, claim: Effect) -> Effect:
         """The claim, with its tables grouped as the facts group them."""
-
-        def group_of(table: str) -> str | None:
-            root = self.roots.get(table, table)
-            return None if names.split(root)[0] in self.ignored_schemas else root
-
-        return claim.regrouped(group_of)
+        rooted = claim.regrouped(lambda table: self.roots.get(table, table))
+        return rooted.without(self.ignored_schemas)
 
     def bear_out(self, claim: Effect) -> bool:
         """A moved row may be claimed as the update that it was, or as it was logged."""

@@ -1,7 +1,7 @@
 """An effect: what a report claims, a subject answers or Postgres committed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_serializer
@@ -90,6 +90,9 @@ class Effect(Model):
                 changes[group].update(self.changes.get(table, {}))
                 vanished[group] += self.vanished.get(table, 0)
         return Effect(changes=dict(changes), vanished=vanished, notifications=self.notifications)
+
+    def without(self, schemas: Collection[str]) -> "Effect":
+        return self.regrouped(lambda table: None if names.split(table)[0] in schemas else table)
 
     def describe(self) -> str:
         parts = [
