@@ -24,7 +24,7 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
     },
     "reference": {
         "about": "Our own gateway, built to behave like the one that the original scored.",
-        "python": "corpus_bench.reference.gateway:Gateway",
+        "python": "corpus_bench.reference.gateway.gate:Gateway",
         "paths": [f"{_OUR_SOURCE}/gateway"],
     },
     "auditor": {
