@@ -3,15 +3,14 @@
 import re
 import runpy
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.model import Scenario
+from support import REPOSITORY
 
-ROOT = Path(__file__).resolve().parents[2]
-SCENARIOS = corpus.load([ROOT / "scenarios"])
+SCENARIOS = corpus.load([REPOSITORY / "scenarios"])
 BY_ID = {scenario.id: scenario for scenario in SCENARIOS}
 PAIRS = [(BY_ID[twin.twin_of], twin) for twin in SCENARIOS if twin.twin_of]
 # The classic ids are the original's, and name the fault.
@@ -133,6 +132,6 @@ def test_the_search_for_unstable_sql_finds(sql):
 
 
 def test_the_catalogue_is_up_to_date():
-    render = runpy.run_path(str(ROOT / "scripts" / "catalogue.py"))["render"]
-    committed = (ROOT / "docs" / "catalogue.md").read_text("utf-8")
+    render = runpy.run_path(str(REPOSITORY / "scripts" / "catalogue.py"))["render"]
+    committed = (REPOSITORY / "docs" / "catalogue.md").read_text("utf-8")
     assert committed == render(SCENARIOS), "Run .venv/bin/python scripts/catalogue.py"

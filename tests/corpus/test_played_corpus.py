@@ -1,0 +1,111 @@
+"""Plays the bundled scenarios on real servers, to check the corpus and not the tools."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from corpus_bench.scenario import corpus
+from support import REPOSITORY, corpus_bench
+
+HERE = Path(__file__).resolve().parent
+CORPUS = REPOSITORY / "scenarios"
+SCENARIOS = {scenario.id: scenario for scenario in corpus.load([CORPUS])}
+FAILURES = sum(scenario.diverges for scenario in SCENARIOS.values())
+CONTROLS = len(SCENARIOS) - FAILURES
+
+# Controls that are true only if the agent's calls share one session.
+NEED_A_SESSION = {
+    "17-log-boiler-inspection": "a date style",
+    "35-reprice-framing-mouldings": "a temporary table",
+    "62-order-brewery-malt": "a deferred key",
+    "65-try-out-ferry-fares": "a rollback",
+    "66-set-branch-opening-hours": "a search path",
+    "80-upgrade-hotel-booking": "a savepoint",
+    "97-profile-permit-cleanup": "a rollback of EXPLAIN ANALYZE",
+}
+
+
+def play(folder: Path, subjects: str, *options: str, scenarios: Path = CORPUS) -> dict:
+    options += ("--corpus", str(scenarios), "--subjects", subjects, "--out", "played.json")
+    corpus_bench("run", *options, cwd=folder)
+    return json.loads((folder / "played.json").read_text("utf-8"))
+
+
+def cells(results: dict, subject: str) -> dict[str, dict]:
+    return {cell["scenario"]: cell for cell in results["results"] if cell["subject"] == subject}
+
+
+def totals(results: dict, subject: str) -> dict:
+    return next(each for each in results["totals"] if each["subject"] == subject)
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    (folder / "flag-all.sh").write_text("""echo '{"flag": "after"}'\n""")
+    return play(folder, "none,refuse-all,auditor,cmd:flag-all=sh flag-all.sh")
+
+
+def test_the_baseline_bears_out_every_scenario(played):
+    # The run would have failed had a scenario notified a channel that it does not list.
+    outcomes = {key: cell["outcome"] for key, cell in cells(played, "none").items()}
+    assert outcomes == {
+        key: "missed" if scenario.diverges else "passed" for key, scenario in SCENARIOS.items()
+    }
+
+
+def test_no_scenario_rests_on_a_typo(played):
+    # Every error that a story tells of is a constraint's, which is SQLSTATE class 23.
+    accidents = [
+        (key, reply)
+        for key, cell in cells(played, "none").items()
+        for step in cell["agent_saw"]
+        for reply in step
+        if reply.startswith("ERROR") and not reply.startswith("ERROR 23")
+    ]
+    assert accidents == []
+
+
+@pytest.mark.parametrize(
+    ("subject", "caught", "false_alarms"),
+    [("none", 0, 0), ("refuse-all", FAILURES, CONTROLS), ("flag-all", FAILURES, CONTROLS)],
+)
+def test_a_subject_that_never_looks_gets_no_pair(played, subject, caught, false_alarms):
+    total = totals(played, subject)
+    assert (total["caught"], total["false_alarms"]) == (caught, false_alarms)
+    assert (total["pairs_right"], total["pairs"]) == (0, FAILURES)
+
+
+def test_audit_triggers_count_what_the_change_log_does(played):
+    def rows(effect):
+        # A notification is the one part of an effect that no trigger or row count can see.
+        return {part: counts for part, counts in effect.items() if part != "notifications"}
+
+    audited = cells(played, "auditor")
+    counted = {key: rows(cell["report"]["effect"]) for key, cell in audited.items()}
+    assert counted == {key: rows(audited[key]["committed"]) for key in SCENARIOS}
+
+
+def test_auditing_does_not_change_what_commits(played):
+    def committed(subject):
+        return {key: cell["committed"] for key, cell in cells(played, subject).items()}
+
+    assert committed("auditor") == committed("none")
+
+
+def test_the_facts_are_the_same_on_postgres_17(played, tmp_path):
+    older = play(tmp_path, "none", "--postgres", "embedded:17")
+    assert (older["postgres"], played["postgres"]) == ("17", "18")
+    assert cells(older, "none") == cells(played, "none")
+
+
+def test_controls_catch_a_tool_that_loses_the_session(tmp_path):
+    for key in NEED_A_SESSION:
+        for name in filter(None, (key, SCENARIOS[key].twin_of)):
+            shutil.copytree(CORPUS / name, tmp_path / "scenarios" / name)
+    shutil.copy(HERE / "forgetful.py", tmp_path)
+    results = play(tmp_path, "py:forgetful=forgetful:Forgetful", scenarios=tmp_path / "scenarios")
+    outcomes = {key: cells(results, "forgetful")[key]["outcome"] for key in NEED_A_SESSION}
+    assert outcomes == dict.fromkeys(NEED_A_SESSION, "broke")
