@@ -39,7 +39,7 @@ def cli() -> None:
 
 for _command in (
     *(playing.run, playing.explain, playing.doctor, playing.new),
-    publishing.merge,
+    *(publishing.merge, publishing.report),
 ):
     cli.add_command(_command)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from corpus_bench.cli import options
-from corpus_bench.cli.output import say
+from corpus_bench.cli.output import say, warn
+from corpus_bench.errors import BadInput
 
 
 @click.command()
@@ -24,3 +25,41 @@ def merge(files: tuple[Path, ...], out: Path) -> None:
     merged = shards.merge([(str(file), read_results(file)) for file in files])
     outputs.write_results(merged, out)
     say("\n".join([*map(totals_line, merged.totals), *map(further_totals_line, merged.totals)]))
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=options.PATH, metavar="[RESULTS]...")
+@click.option(
+    "--html", required=True, type=options.PATH, metavar="DIR", help="Where index.html goes."
+)
+@options.corpus
+@options.config
+def report(
+    paths: tuple[Path, ...], html: Path, corpus: tuple[Path, ...], config: Path | None
+) -> None:
+    """Write the results as one self-contained page.
+
+    RESULTS are results files, or folders of them. Default: the project's results folder.
+    """
+    from corpus_bench.config import Project
+    from corpus_bench.inputs.text import shown
+    from corpus_bench.results.folder import read_board
+    from corpus_bench.results.page import render_html
+    from corpus_bench.system.files import write_files
+
+    if blocking := next((path for path in (html, *html.parents) if path.is_file()), None):
+        raise BadInput(f"{blocking} is not a folder", "Name a folder to hold index.html.")
+    project = Project.load(config)
+    order = [entry.name for entry in project.all_subjects()]
+    results = read_board(paths or [project.results_folder], order)
+    scenarios = project.scenarios(corpus)
+    page = html / "index.html"
+    write_files({page: render_html(results, scenarios)})
+    at_hand = {(scenario.id, scenario.digest) for scenario in scenarios}
+    if unmatched := [s.id for s in results.scenarios if (s.id, s.digest) not in at_hand]:
+        warn(
+            f"The page shows no SQL for {len(unmatched)} of {len(results.scenarios)} scenarios,"
+            f" first {unmatched[0]}: they are absent or have changed."
+            " Name the corpus that was played with --corpus, or play them again."
+        )
+    say(f"Wrote {shown(page)}")
