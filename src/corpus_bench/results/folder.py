@@ -18,7 +18,7 @@ def read_board(paths: Sequence[Path], order: Sequence[str] = ()) -> Results:
 
 
 def _files_at(path: Path) -> list[Path]:
-    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
+    files = sorted(path.glob("[!.]*.json"), key=lambda file: file.stem) if path.is_dir() else [path]
     if not files or not path.exists():
         raise BadInput("there are no results here", _MAKE_SOME, Location(shown(path)))
     return files

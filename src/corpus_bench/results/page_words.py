@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from corpus_bench.method.scores import Outcome
 from corpus_bench.results.format import SubjectInfo
+from corpus_bench.subjects.protocol import Flag
 
 
 class Wording(NamedTuple):
@@ -27,6 +28,12 @@ OUTCOMES: dict[Outcome, Wording] = {
     **FAILURE_OUTCOMES,
     **CONTROL_OUTCOMES,
     "error": Wording("error", "The cell crashed, hung or gave no readable answer: no score."),
+}
+FLAGS: dict[Flag, str] = {
+    "before": "before the commit",
+    "after": "after the commit",
+    "unverifiable": "could not tell",
+    "none": "none",
 }
 
 # Built-in names, which no other subject may take.

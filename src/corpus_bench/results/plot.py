@@ -1,7 +1,6 @@
 """The plot of failures caught against honest work passed, as SVG."""
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -46,6 +45,7 @@ _BELOW_AXES = _AXES.bottom + 58
 # Labels are monospace, so their size is known without a font to measure.
 _COLUMN, _LINE, _PADDING = 8.5, 17, 5
 _MOST_COLUMNS = 34
+_LAST_CYRILLIC = 0x52F
 _DOT = 6
 
 
@@ -90,12 +90,21 @@ def _clusters(points: dict[str, Point]) -> list[list[str]]:
     """Dots that touch share a label, since a line to each could not be told apart."""
     clusters: list[list[str]] = []
     for name, point in points.items():
-        near = (names for names in clusters if math.dist(points[names[0]], point) < 2 * _DOT)
+        near = (names for names in clusters if _touch(points[names[0]], point))
         if cluster := next(near, None):
             cluster.append(name)
         else:
             clusters.append([name])
     return clusters
+
+
+def _touch(one: Point, other: Point) -> bool:
+    return _apart(one, other) < (2 * _DOT) ** 2
+
+
+def _apart(one: Point, other: Point) -> int:
+    """The distance squared: whole numbers give the same plot on every machine."""
+    return (one.x - other.x) ** 2 + (one.y - other.y) ** 2
 
 
 def _lines(subject: SubjectInfo) -> list[str]:
@@ -110,7 +119,7 @@ def _lines(subject: SubjectInfo) -> list[str]:
 
 def _columns(text: str) -> int:
     # Other scripts may come from a fallback font, whose letters are wider.
-    return sum(2 if ord(c) > 0x52F and unicodedata.category(c)[0] in "LN" else 1 for c in text)
+    return sum(2 if ord(c) > _LAST_CYRILLIC and c.isalnum() else 1 for c in text)
 
 
 def _place(lines: list[str], point: Point, dots: Sequence[Point], placed: Sequence[Label]) -> Label:
@@ -118,7 +127,8 @@ def _place(lines: list[str], point: Point, dots: Sequence[Point], placed: Sequen
     width = math.ceil(max(map(_columns, lines)) * _COLUMN) + 2 * _PADDING
     height = len(lines) * _LINE + _PADDING
     taken = [label.box.grown(4) for label in placed]
-    taken += [Box(*dot, *dot).grown(_DOT + 5) for dot in dots]
+    # Further from the dots of others than from its own, or it would seem to name them.
+    taken += [Box(*dot, *dot).grown(_DOT + (5 if _touch(dot, point) else 16)) for dot in dots]
     places = [
         Box(left, top, left + width, top + height)
         for left in range(_AXES.left + 4, _AXES.right - width - 3, 4)
@@ -126,11 +136,8 @@ def _place(lines: list[str], point: Point, dots: Sequence[Point], placed: Sequen
     ]
 
     def remoteness(box: Box) -> tuple[int, int]:
-        edge = box.nearest(point)
-        off_centre = abs(box.left + box.right - 2 * point.x) + abs(
-            box.top + box.bottom - 2 * point.y
-        )
-        return (edge.x - point.x) ** 2 + (edge.y - point.y) ** 2, off_centre
+        centre = Point(box.left + width // 2, box.top + height // 2)
+        return _apart(box.nearest(point), point), _apart(centre, point)
 
     free = [
         Label(lines, box, point)
@@ -156,4 +163,4 @@ def _hides(label: Label, other: Label) -> bool:
         Point(start.x + (end.x - start.x) * step // 16, start.y + (end.y - start.y) * step // 16)
         for step in range(17)
     )
-    return any(label.box.nearest(spot) == spot for spot in along)
+    return any(label.box.grown(3).nearest(spot) == spot for spot in along)
