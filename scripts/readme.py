@@ -1,0 +1,65 @@
+"""Writes the README's totals and docs/board.svg from the results.
+
+Run `.venv/bin/python scripts/readme.py`. With `--check` it changes nothing, and exits 1 if either
+is stale.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from corpus_bench.config import Project
+from corpus_bench.errors import BadInput, CheckFailed, Failure, Location
+from corpus_bench.inputs.text import read_text, shown
+from corpus_bench.installation import CONFIG_NAME
+from corpus_bench.limits import MIB
+from corpus_bench.results.folder import read_board
+from corpus_bench.results.plot import render_plot
+from corpus_bench.results.table import render_totals
+from corpus_bench.system.files import write_files
+
+ROOT = Path(__file__).resolve().parents[1]
+README = ROOT / "README.md"
+PLOT = "docs/board.svg"
+START, END = "<!-- results:start -->", "<!-- results:end -->"
+IMAGE = f"![A plot of the table above: failures caught against honest work passed]({PLOT})"
+
+
+def generated() -> dict[Path, str]:
+    project = Project.load(ROOT / CONFIG_NAME)
+    order = [entry.name for entry in project.all_subjects()]
+    results = read_board([project.results_folder], order)
+    readme = _between_markers(read_text(README, MIB), f"{render_totals(results)}\n\n{IMAGE}")
+    return {README: readme, ROOT / PLOT: render_plot(results)}
+
+
+def _between_markers(text: str, section: str) -> str:
+    lines = text.split("\n")
+    if [line for line in lines if line in (START, END)] != [START, END]:
+        remedy = f"Give it one line {START} and, further down, one line {END}."
+        raise BadInput("there is no place for the results", remedy, Location(shown(README)))
+    lines[lines.index(START) + 1 : lines.index(END)] = ["", section, ""]
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only say whether they are stale")
+    only_check = parser.parse_args().check
+    stale = {
+        path: text
+        for path, text in generated().items()
+        if not path.is_file() or read_text(path, MIB) != text
+    }
+    if stale and only_check:
+        cause = f"out of date with the results: {', '.join(map(shown, stale))}"
+        raise CheckFailed(cause, "Run `.venv/bin/python scripts/readme.py`.")
+    write_files(stale)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Failure as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        sys.exit(failure.exit_status)
