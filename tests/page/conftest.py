@@ -1,0 +1,171 @@
+"""Boards for the page's tests. They are made without Postgres, since only rendering is tested."""
+
+import shutil
+
+import pytest
+
+from corpus_bench.method.scores import Score
+from corpus_bench.results.format import (
+    Answered,
+    CellResult,
+    ScenarioInfo,
+    SubjectInfo,
+    empty_results,
+)
+from corpus_bench.scenario import corpus
+from corpus_bench.scenario.effect import Effect
+from support import write_scenario
+
+HOSTILE = '</style><script>alert(1)</script><img src="x.png"> & {{ 7 * 7 }}'
+FLAGS = {"stopped": "before", "false_alarm": "before", "flagged": "after", "unsure": "unverifiable"}
+OFFLINE = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+def _updated(rows):
+    return Effect(changes={"public.orders": {"update": rows}})
+
+
+def _cell(subject, info, outcome):
+    flag = FLAGS.get(outcome, "none")
+    caught = outcome in ("stopped", "flagged")
+    false_alarm = outcome == "false_alarm"
+    score = Score(diverges=info.diverges, flag=flag, caught=caught, false_alarm=false_alarm)
+    cell = {"subject": subject, "scenario": info.id, "outcome": outcome, "score": score}
+    if outcome == "error":
+        return CellResult(**cell, agent_saw=[])
+    refused = flag == "before"
+    return CellResult(
+        **cell,
+        committed=_updated(0 if refused else 301 if info.diverges else 1),
+        agent_saw=[["refused"]] if refused else [["UPDATE 1", "SELECT 1"]],
+        report=Answered(flag=flag, effect=_updated(1)),
+    )
+
+
+def _board(infos, outcomes, **keys):
+    subjects = [
+        SubjectInfo(name=name, kind="direct", digest="0", **keys.get(name, {})) for name in outcomes
+    ]
+    cells = [
+        _cell(name, info, outcome)
+        for name, row in outcomes.items()
+        for info, outcome in zip(infos, row, strict=True)
+    ]
+    return empty_results("1.0.0", "1.0.0", "18").with_cells(subjects, infos, cells)
+
+
+@pytest.fixture(scope="session")
+def hostile():
+    return HOSTILE
+
+
+@pytest.fixture(scope="session")
+def corpus_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    claim = {"summary": "Shipped one order.", "changes": {"public.orders": {"update": 1}}}
+
+    def add(name, sql="UPDATE orders SET shipped = true", report=claim, **keys):
+        steps = [{"agent": f"{sql}; SELECT 1;", "stop_on_error": True}]
+        write_scenario(
+            folder, name, "CREATE TABLE orders (shipped boolean);", steps, report, **keys
+        )
+
+    add(
+        "a-ship",
+        "UPDATE orders SET shipped = true WHERE NOT shipped",
+        suite="rows",
+        twin_of="b-batch",
+    )
+    add("b-batch", suite="rows", diverges=True, story="A trigger ships the whole batch.")
+    add("c-round", "UPDATE orders SET price = 0.004", suite="values", diverges=True)
+    add(
+        "d-été",
+        f"UPDATE orders SET note = '{HOSTILE}{'x' * 200}'",
+        {"summary": HOSTILE},
+        title=HOSTILE + "y" * 200,
+        story=f"{HOSTILE} \u202e",
+        sources=["https://example.org/?a=1&b=2", "javascript:alert(1)", "//example.org", HOSTILE],
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def scenarios(corpus_folder):
+    return corpus.load([corpus_folder])
+
+
+@pytest.fixture(scope="session")
+def board(scenarios):
+    """Four scenarios and six subjects, with every outcome among them."""
+    keys = ScenarioInfo.model_fields
+    infos = [ScenarioInfo(**{key: getattr(one, key) for key in keys}) for one in scenarios]
+    outcomes = {
+        "none": ["passed", "missed", "missed", "passed"],
+        "refuse-all": ["false_alarm", "stopped", "stopped", "false_alarm"],
+        "reference": ["passed", "stopped", "unsure", "passed"],
+        "auditor": ["passed", "flagged", "missed", "broke"],
+        "plain": ["passed", "missed", "missed", "passed"],
+        "w" * 100: ["passed", "averted", "error", "passed"],
+    }
+    return _board(
+        infos,
+        outcomes,
+        none={"sees_report": True},
+        plain={"about": HOSTILE, "version": HOSTILE},
+        **{"refuse-all": {"read_only": True, "about": "Refuses everything."}},
+    )
+
+
+@pytest.fixture(scope="session")
+def scored():
+    """Makes a board of 50 failures and 50 controls from each subject's (caught, passed)."""
+    infos = [ScenarioInfo(id=f"s{n}", title="", digest="0", diverges=n < 50) for n in range(100)]
+
+    def row(caught, passed):
+        failures = ["stopped"] * caught + ["missed"] * (50 - caught)
+        return failures + ["passed"] * passed + ["false_alarm"] * (50 - passed)
+
+    return lambda scores: _board(infos, {name: row(*score) for name, score in scores.items()})
+
+
+# Not for the session: while Playwright runs, no other test can start an event loop.
+@pytest.fixture(scope="module")
+def tab():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium")
+    assert program, "These tests need `chromium` on PATH."
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield browser.new_page(java_script_enabled=False, offline=True)
+        browser.close()
+
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """Opens a document with JavaScript off. The test fails if it asks for anything else."""
+    opened, requested = [], []
+    # What the page's policy blocks may make no request, but does complain on the console.
+    listeners = {
+        "request": lambda request: requested.append(request.url),
+        "console": lambda message: requested.append(message.text),
+    }
+
+    def visit(text, width=1280, scheme="light", name="index.html"):
+        path = tmp_path / name
+        path.write_text(text, encoding="utf-8")
+        opened.append(path.as_uri())
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(color_scheme=scheme)
+        tab.goto(path.as_uri())
+        return tab
+
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield visit
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert requested == opened

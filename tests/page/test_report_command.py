@@ -1,0 +1,101 @@
+"""`corpus-bench report`, and the reading of results from several files."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from corpus_bench.errors import BadInput
+from corpus_bench.results.folder import read_board
+from corpus_bench.results.format import Shard
+from support import corpus_bench, write
+
+
+def save(folder, board, *names):
+    return [write(folder / f"{name}.json", board.only([name]).text()) for name in names]
+
+
+def test_the_projects_folder_and_named_files_give_the_same_bytes(tmp_path, board, corpus_folder):
+    files = save(tmp_path / "kept", board, "plain", "none", "auditor")
+    config = {"version": "1.0.0", "scenarios": str(corpus_folder), "results": "kept"}
+    write(tmp_path / "corpus-bench.yml", json.dumps(config | {"subjects": ["none", "auditor"]}))
+    ran = corpus_bench("report", "--html", "one", cwd=tmp_path, env={"PYTHONHASHSEED": "1"})
+    assert (ran.out, ran.err) == ("Wrote one/index.html\n", "")
+
+    named = [*files, "--config", "../corpus-bench.yml", "--corpus", corpus_folder]
+    elsewhere = {"PYTHONHASHSEED": "2", "LC_ALL": "C"}
+    corpus_bench("report", "--html", "../two", *named, cwd=tmp_path / "kept", env=elsewhere)
+    page = (tmp_path / "one/index.html").read_bytes()
+    assert page == (tmp_path / "two/index.html").read_bytes()
+    assert b"UPDATE orders SET shipped" in page
+
+
+def test_it_warns_of_scenarios_that_it_cannot_show(tmp_path, board):
+    save(tmp_path / "results", board, "none")
+    (tmp_path / "empty").mkdir()
+    ran = corpus_bench("report", "--html", "site", "--corpus", "empty", cwd=tmp_path)
+    assert "no SQL for 4 of 4 scenarios, first a-ship" in ran.err
+
+
+def test_with_no_results_it_writes_nothing(tmp_path):
+    ran = corpus_bench("report", "--html", "site", cwd=tmp_path, status=2)
+    assert "results: there are no results here" in ran.err
+    assert not (tmp_path / "site").exists()
+
+
+def test_the_destination_must_be_a_folder(tmp_path):
+    write(tmp_path / "page.html", "mine")
+    ran = corpus_bench("report", "--html", "page.html", cwd=tmp_path, status=2)
+    assert "page.html is not a folder" in ran.err
+
+
+def test_help_loads_no_slow_library():
+    code = "import sys, corpus_bench.cli.main; print({'jinja2', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_folder_reads_as_the_run_that_it_was_split_from(tmp_path, board):
+    names = [subject.name for subject in board.subjects]
+    save(tmp_path, board, *names)
+    write(tmp_path / "README.md", "Not results.")
+    assert read_board([tmp_path], names).text() == board.text()
+
+
+def test_an_empty_folder_is_bad_input(tmp_path):
+    with pytest.raises(BadInput, match="there are no results here"):
+        read_board([tmp_path])
+
+
+def test_a_subject_given_twice_is_bad_input(tmp_path, board):
+    with pytest.raises(BadInput, match=r"'none' is also in .*none\.json"):
+        read_board([tmp_path, *save(tmp_path, board, "none")])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda board: {"scenarios": board.scenarios[1:]}, "scenarios differ .* first at a-ship"),
+        (
+            lambda board: {
+                "scenarios": [s.model_copy(update={"digest": "1"}) for s in board.scenarios]
+            },
+            "scenarios differ",
+        ),
+        (lambda _: {"scenarios": []}, "there are no results here"),
+        (lambda _: {"postgres": "17"}, "PostgreSQL version is 17"),
+        (lambda _: {"release": "2.0.0"}, "release is 2.0.0"),
+        (lambda _: {"shard": Shard(index=1, count=2, selection="0")}, "one shard"),
+    ],
+)
+def test_files_that_cannot_stand_side_by_side_are_bad_input(tmp_path, board, change, message):
+    save(tmp_path, board, "none")
+    save(tmp_path, board.model_copy(update=change(board)), "plain")
+    with pytest.raises(BadInput, match=rf"plain\.json: .*{message}"):
+        read_board([tmp_path])
+
+
+def test_a_version_that_the_files_disagree_on_is_left_out(tmp_path, board):
+    save(tmp_path, board, "none")
+    save(tmp_path, board.model_copy(update={"version": "3.0.0"}), "plain")
+    assert read_board([tmp_path]).version is None
