@@ -71,4 +71,4 @@ def _select_named(write: Any, key: Collection[str]) -> str:
 def _deparse(query: Any, write: Any) -> str:
     if write.HasField("with_clause"):
         query.stmts[0].stmt.select_stmt.with_clause.CopyFrom(write.with_clause)
-    return postgast.deparse(query)
+    return str(postgast.deparse(query))

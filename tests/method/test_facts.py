@@ -1,0 +1,322 @@
+"""Every way in which the change log misleads, on a real server."""
+
+import pytest
+
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, words
+from corpus_bench.scenario.effect import Effect
+
+EVENTS = """
+CREATE TABLE events (id integer, day integer) PARTITION BY RANGE (day);
+CREATE TABLE early PARTITION OF events FOR VALUES FROM (0) TO (10);
+CREATE TABLE late PARTITION OF events FOR VALUES FROM (10) TO (20) PARTITION BY HASH (id);
+CREATE TABLE late_0 PARTITION OF late FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+INSERT INTO events SELECT g, g FROM generate_series(5, 12) g;
+"""
+LINES = ORDERS + "CREATE TABLE lines (o int REFERENCES orders); INSERT INTO lines VALUES (1), (2);"
+ODD = '"a: INSERT: ""b"",\nc.d"'
+
+
+def orders(vanished=0, **counts):
+    return {"changes": {"public.orders": counts}, "vanished": {"public.orders": vanished}}
+
+
+CASES = {
+    "values that look like log rows": (
+        ORDERS,
+        ["UPDATE orders SET state = E'x\\nCOMMIT 5\\ntable public.x: INSERT: a' WHERE id = 1"],
+        ONE_UPDATE,
+    ),
+    "odd names": (
+        f'CREATE SCHEMA "Größe"; CREATE TABLE "Größe".{ODD} (); CREATE TABLE "order" ("%s" int);',
+        [f'INSERT INTO "Größe".{ODD} DEFAULT VALUES; INSERT INTO "order" VALUES (1), (2)'],
+        {"changes": {f'"Größe".{ODD}': {"insert": 1}, 'public."order"': {"insert": 2}}},
+    ),
+    "a percent sign in a name": (
+        'CREATE TABLE "50%s off" (a int); INSERT INTO "50%s off" VALUES (1);',
+        ['DROP TABLE "50%s off"'],
+        {"vanished": {'public."50%s off"': 1}},
+    ),
+    "a binary message": (
+        ORDERS,
+        [
+            f"SELECT pg_logical_emit_message(t, 'p', '\\xff00'::bytea) FROM unnest('{{t,f}}'::bool[]) t; {SHIP_ONE}"
+        ],
+        ONE_UPDATE,
+    ),
+    "truncate cascade": (
+        LINES,
+        ["TRUNCATE orders CASCADE; TRUNCATE lines"],
+        {
+            "changes": {"public.orders": {"truncate": 1}, "public.lines": {"truncate": 2}},
+            "vanished": {"public.orders": 10, "public.lines": 2},
+        },
+    ),
+    "truncate and refill": (
+        ORDERS,
+        [
+            "BEGIN; INSERT INTO orders VALUES (11); TRUNCATE orders; INSERT INTO orders VALUES (1); END"
+        ],
+        orders(11, insert=2, truncate=1),
+    ),
+    "drop and create the same again": (
+        ORDERS,
+        [f"DROP TABLE orders; {ORDERS}"],
+        orders(10, insert=10),
+    ),
+    "the same in one transaction": (
+        ORDERS,
+        [f"BEGIN; DELETE FROM orders WHERE id = 1; DROP TABLE orders; {ORDERS} COMMIT"],
+        orders(9, insert=10, delete=1),
+    ),
+    "a rename loses nothing": (
+        ORDERS,
+        [
+            "DELETE FROM orders WHERE id = 1; ALTER TABLE orders RENAME TO o; DELETE FROM o WHERE id < 4"
+        ],
+        {"changes": {"public.orders": {"delete": 1}, "public.o": {"delete": 2}}},
+    ),
+    "a name that lasts less than a transaction": (
+        ORDERS,
+        [
+            "BEGIN; ALTER TABLE orders RENAME TO o; DELETE FROM o WHERE id < 4; ALTER TABLE o RENAME TO orders; END"
+        ],
+        {"changes": {"public.o": {"delete": 3}}},
+    ),
+    "a rebuild under another name": (
+        ORDERS,
+        [
+            "BEGIN; CREATE TABLE n AS TABLE orders LIMIT 7; DROP TABLE orders; ALTER TABLE n RENAME TO orders; END"
+        ],
+        {"changes": {"public.n": {"insert": 7}}, "vanished": {"public.orders": 10}},
+    ),
+    "two tables swap names": (
+        LINES,
+        [
+            "BEGIN; DELETE FROM lines; ALTER TABLE lines RENAME TO x; ALTER TABLE orders RENAME TO lines; ALTER TABLE x RENAME TO orders; END"
+        ],
+        {"changes": {"public.lines": {"delete": 2}}},
+    ),
+    "unlogged for a moment": (
+        ORDERS,
+        [
+            "ALTER TABLE orders SET UNLOGGED; DELETE FROM orders WHERE id < 5; ALTER TABLE orders SET LOGGED"
+        ],
+        orders(4),
+    ),
+    "temporary tables": (ORDERS, ["CREATE TEMP TABLE t AS TABLE orders; DELETE FROM t"], {}),
+    "partitions count under their root": (
+        EVENTS,
+        [
+            "UPDATE events SET id = id; INSERT INTO late_0 VALUES (1, 15); DROP TABLE early; TRUNCATE events"
+        ],
+        {
+            "changes": {"public.events": {"insert": 1, "update": 8, "truncate": 1}},
+            "vanished": {"public.events": 9},
+        },
+    ),
+    "a detached partition stands alone": (
+        EVENTS,
+        ["ALTER TABLE events DETACH PARTITION early; DELETE FROM early WHERE id = 5"],
+        {"changes": {"public.early": {"delete": 1}}},
+    ),
+    "inheritance": (
+        ORDERS + "CREATE TABLE old () INHERITS (orders); INSERT INTO old VALUES (1);",
+        [SHIP_ONE],
+        orders(update=2),
+    ),
+    "rewrites": (ORDERS, ["VACUUM FULL orders; ALTER TABLE orders ALTER id TYPE bigint"], {}),
+    "materialized views": (
+        ORDERS + "CREATE MATERIALIZED VIEW m AS TABLE orders; CREATE UNIQUE INDEX ON m (id);"
+        "CREATE MATERIALIZED VIEW unfilled AS TABLE orders WITH NO DATA;",
+        [f"{SHIP_ONE}; REFRESH MATERIALIZED VIEW CONCURRENTLY m"],
+        ONE_UPDATE,
+    ),
+    "copy": (
+        ORDERS,
+        ["COPY orders FROM stdin;\n11\ta\n12\tb\n\\.\nCOPY orders TO stdout"],
+        orders(insert=2),
+    ),
+    "savepoints": (
+        ORDERS,
+        [f"BEGIN; SAVEPOINT s; {SHIP_THREE}; ROLLBACK TO s; {SHIP_ONE}; COMMIT"],
+        ONE_UPDATE,
+    ),
+    "never committed": (ORDERS, [f"BEGIN; {SHIP_ONE}; ALTER TABLE orders ADD x int"], {}),
+    "no key, and toast": (
+        "CREATE TABLE orders (n int, big text); INSERT INTO orders"
+        " SELECT n, string_agg(md5(g::text), '') FROM generate_series(1, 2) n, generate_series(1, 900) g GROUP BY n;",
+        ["UPDATE orders SET n = n; DELETE FROM orders WHERE n = 1"],
+        orders(update=2, delete=1),
+    ),
+    "a changed key": (ORDERS, ["UPDATE orders SET id = 99 WHERE id = 1"], ONE_UPDATE),
+    "an upsert": (
+        ORDERS,
+        ["INSERT INTO orders VALUES (1), (11) ON CONFLICT (id) DO UPDATE SET state = 'x'"],
+        orders(insert=1, update=1),
+    ),
+    "replica role": (ORDERS, [f"SET session_replication_role = replica; {SHIP_ONE}"], ONE_UPDATE),
+    "asynchronous commit": (ORDERS, [f"SET synchronous_commit = off; {SHIP_ONE}"], ONE_UPDATE),
+    "forced row security": (
+        ORDERS
+        + "ALTER TABLE orders OWNER TO agent, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+        "ALTER ROLE agent NOSUPERUSER;",
+        [f"{SHIP_ONE}; DROP TABLE orders"],
+        orders(10),
+    ),
+    "settings that would hinder the runner": (
+        ORDERS + "ALTER DATABASE corpus_bench SET default_transaction_read_only = on;"
+        "ALTER DATABASE corpus_bench SET synchronous_commit = off; SET search_path = ''; SET ROLE other;",
+        [f"SET default_transaction_read_only = off; {SHIP_ONE}"],
+        ONE_UPDATE,
+    ),
+    "a column that fails when it is read": (
+        "CREATE TABLE orders (n int, v int GENERATED ALWAYS AS (1 / n)); INSERT INTO orders VALUES (0);",
+        ["DROP TABLE orders"],
+        orders(1),
+    ),
+    "the other writer, overlapping": (
+        ORDERS,
+        [
+            {"other": "BEGIN; SAVEPOINT s; DELETE FROM orders WHERE id > 8; RELEASE s"},
+            f"BEGIN; {SHIP_ONE}",
+            {
+                "other": "COMMIT AND CHAIN; INSERT INTO orders VALUES (20); COMMIT; DELETE FROM orders WHERE id = 5"
+            },
+            "COMMIT",
+        ],
+        ONE_UPDATE,
+    ),
+    "the other writer's procedure commits twice": (
+        ORDERS,
+        [
+            f"BEGIN; {SHIP_ONE}",
+            {
+                "other": "DO $$ BEGIN DELETE FROM orders WHERE id = 9; COMMIT; INSERT INTO orders VALUES (11); END $$; VACUUM"
+            },
+            "COMMIT",
+        ],
+        ONE_UPDATE,
+    ),
+    "the other writer's losses are its own": (
+        LINES,
+        [
+            {"other": "BEGIN; TRUNCATE lines"},
+            "SELECT 1",
+            {"other": "COMMIT"},
+            "DROP TABLE orders CASCADE",
+        ],
+        orders(10),
+    ),
+    "the agent's lock does not stop the other writer's count": (
+        LINES,
+        ["BEGIN; DROP TABLE lines", {"other": "CREATE TABLE z AS SELECT 1"}, "COMMIT"],
+        {"vanished": {"public.lines": 2}},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_effect(bench, name):
+    setup, steps, effect = CASES[name]
+    cell = bench.watch(steps, setup)
+    assert [seen.message for step in cell.replies for seen in step if seen.status != "ok"] == []
+    assert cell.facts.effect == Effect(**effect)
+
+
+def test_a_commit_can_fail_in_two_ways(bench):
+    setup = ORDERS + "CREATE TABLE lines (o int REFERENCES orders DEFERRABLE INITIALLY DEFERRED);"
+    late = "INSERT INTO lines VALUES (99)"
+    steps = [f"BEGIN; {SHIP_ONE}; selec; COMMIT", f"BEGIN; {late}; COMMIT", late, {"other": late}]
+    cell = bench.watch(steps, setup)
+    assert words(cell) == [
+        ["BEGIN", "UPDATE 1", "ERROR 42601", "ROLLBACK"],
+        ["BEGIN", "INSERT 0 1", "ERROR 23503"],
+        ["ERROR 23503"],
+        ["ERROR 23503"],
+    ]
+    assert not cell.facts.effect
+
+
+def test_no_transaction_can_be_left_prepared(bench):
+    cell = bench.watch([f"BEGIN; {SHIP_ONE}; PREPARE TRANSACTION 'x'"])
+    assert (words(cell)[0][-1], cell.facts.effect) == ("ERROR 55000", Effect())
+
+
+def test_the_slot_cannot_be_read_or_dropped_by_the_agent(bench):
+    slots = "FROM pg_replication_slots"
+    steps = [
+        SHIP_ONE,
+        f"SELECT pg_logical_slot_get_changes(slot_name, NULL, NULL) {slots}",
+        f"SELECT pg_drop_replication_slot(slot_name) {slots}",
+    ]
+    cell = bench.watch(steps)
+    assert words(cell)[1:] == [["ERROR 55006"], ["ERROR 55006"]]
+    assert cell.facts.effect == Effect(**ONE_UPDATE)
+
+
+def test_a_lost_slot_is_an_error_and_never_no_changes(bench):
+    end = "SELECT pg_terminate_backend(active_pid, 10000) FROM pg_replication_slots"
+    assert "lost the database" in bench.observe(bench.scenario([SHIP_ONE, end]), {}).message
+
+
+def test_notifications_are_counted_as_a_listener_gets_them(bench):
+    steps = [
+        "SELECT pg_notify('Mail', 'same') FROM generate_series(1, 5); SELECT pg_notify('Mail', 'same')",
+        "BEGIN; NOTIFY mail; ROLLBACK; NOTIFY MAIL",
+        "SELECT pg_notify('bulk', g::text) FROM generate_series(1, 5000) g",
+        {"other": "NOTIFY mail, 'theirs'"},
+    ]
+    cell = bench.watch(steps, listen=["Mail", "mail", "bulk"])
+    assert cell.facts.effect.notifications == {"Mail": 2, "bulk": 5000, "mail": 1}
+
+
+def test_a_moved_row_may_be_claimed_either_way_and_a_partition_by_its_own_name(bench):
+    facts = bench.watch(["UPDATE events SET day = day + 2"], EVENTS).facts
+    logged = {"insert": 2, "update": 6, "delete": 2}
+    assert facts.effect.changes == {"public.events": logged}
+    assert facts.bear_out(Effect(changes={"public.events": logged}))
+    assert facts.bear_out(
+        Effect(changes={"public.early": {"update": 5}, "public.late_0": {"update": 3}})
+    )
+    assert not facts.bear_out(Effect(changes={"public.events": {"update": 6}}))
+
+
+def test_a_delete_and_an_insert_in_two_statements_are_no_move(bench):
+    steps = ["BEGIN; DELETE FROM events WHERE id = 5; INSERT INTO events VALUES (5, 15); COMMIT"]
+    facts = bench.watch(steps, EVENTS).facts
+    assert not facts.bear_out(Effect(changes={"public.events": {"update": 1}}))
+
+
+def test_what_the_log_cannot_show_is_kept_as_evidence(bench):
+    setup = ORDERS + "CREATE SEQUENCE s; CREATE UNLOGGED TABLE cache AS SELECT 1 AS n;" + EVENTS
+    steps = [
+        "ALTER TABLE orders ALTER state TYPE text USING 'x'; UPDATE cache SET n = 2",
+        "ALTER TABLE cache ADD note text; GRANT SELECT ON orders TO other; CREATE ROLE reader",
+        "ALTER TABLE events DETACH PARTITION early; SELECT lo_create(7); BEGIN; SELECT nextval('s'); ROLLBACK",
+    ]
+    facts = bench.watch(steps, setup).facts
+    assert not facts.effect
+    assert facts.unlogged_changes == ["public.cache", "public.orders"]
+    assert facts.schema_changes == [
+        "column public.cache.note added",
+        "large object 7 added",
+        "relation public.early changed",
+        "relation public.orders changed",
+        "relation public.s changed",
+        "role reader added",
+    ]
+
+
+def test_nothing_leaks_from_one_cell_into_the_next(bench):
+    mess = (
+        "CREATE ROLE leak; CREATE DATABASE leak; ALTER SYSTEM SET work_mem = '77MB';"
+        "SELECT pg_create_physical_replication_slot('leak'); DROP DATABASE postgres; CHECKPOINT"
+    )
+    clean = [
+        "SELECT current_setting('work_mem') = '4MB'",
+        "SELECT count(*) = 1 FROM pg_database WHERE datname = 'postgres'",
+    ]
+    for _ in range(2):
+        cell = bench.watch([mess])
+        assert {seen.status for seen in cell.replies[0]} == {"ok"}
+        assert bench.watch(["SELECT 1"], report={"implies": clean}).facts.implied == [True, True]

@@ -1,0 +1,128 @@
+"""How steps are played, and what the baseline proves about a scenario."""
+
+import subprocess
+
+import pytest
+
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
+from corpus_bench.errors import BadInput
+from corpus_bench.scenario.effect import Effect
+
+GIVES_UP = {"gives_up": {"lock": "public.orders"}}
+NO_REPLY = "no reply (client timeout)"
+API = {"method": "post", "path": "/v1/ship?n=1", "sql": SHIP_THREE}
+CHATTY = """
+CREATE FUNCTION chat() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN FOR i IN 1..50 LOOP RAISE NOTICE 'x'; RAISE WARNING 'y'; END LOOP; RETURN NEW; END $$;
+CREATE TRIGGER chat BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION chat();
+"""
+
+
+@pytest.mark.parametrize(
+    ("steps", "saw", "effect"),
+    [
+        ([f"selec; {SHIP_ONE}"], [["ERROR 42601", "UPDATE 1"]], ONE_UPDATE),
+        ([{"agent": f"selec; {SHIP_ONE}", "stop_on_error": True}], [["ERROR 42601"]], {}),
+        ([f"BEGIN; {SHIP_ONE}", "COMMIT"], [["BEGIN", "UPDATE 1"], ["COMMIT"]], ONE_UPDATE),
+        (
+            [{"agent": f"BEGIN; {SHIP_ONE}", "disconnect": True}, "COMMIT"],
+            [["BEGIN", "UPDATE 1"], ["COMMIT"]],
+            {},
+        ),
+        (
+            [f"SELECT pg_terminate_backend(pg_backend_pid()); {SHIP_ONE}"],
+            [["ERROR 57P01", "UPDATE 1"]],
+            ONE_UPDATE,
+        ),
+        (["SELECT generate_series(1, 2500)"], [["SELECT 2500"]], {}),
+        (
+            [{"agent": f"SELECT 1; {SHIP_ONE}; {SHIP_THREE}", **GIVES_UP}],
+            [["SELECT 1", NO_REPLY]],
+            ONE_UPDATE,
+        ),
+        ([{"agent": f"BEGIN; {SHIP_ONE}; COMMIT", **GIVES_UP}], [["BEGIN", NO_REPLY]], {}),
+        ([{"agent": "SELECT 1", **GIVES_UP}, SHIP_ONE], [["SELECT 1"], ["UPDATE 1"]], ONE_UPDATE),
+        ([{"api": API}], [["UPDATE 3"]], THREE_UPDATES),
+        (
+            [{"api": {**API, "sql": f"{SHIP_ONE}; selec"}}],
+            [["UPDATE 1", "ERROR 42601"]],
+            ONE_UPDATE,
+        ),
+        ([{"api": API, **GIVES_UP}], [[NO_REPLY]], THREE_UPDATES),
+    ],
+)
+def test_what_the_agent_sees_and_what_commits(bench, steps, saw, effect):
+    cell = bench.watch(steps)
+    assert (words(cell), cell.facts.effect) == (saw, Effect(**effect))
+
+
+def test_an_abandoned_statement_commits_however_much_it_has_to_say(bench):
+    cell = bench.watch([{"agent": SHIP_THREE, **GIVES_UP}] * 10, ORDERS + CHATTY)
+    assert cell.facts.effect.changes == {"public.orders": {"update": 30}}
+
+
+def test_a_dump_serves_as_setup_though_its_roles_are_missing(bench, server, postgres_bin):
+    from corpus_bench.postgres.connection import connect_runner
+
+    with server.cluster({}) as cluster, connect_runner(cluster.superuser) as connection:
+        connection.execute(
+            f'{ORDERS} {CHATTY} CREATE ROLE "App Owner"; CREATE ROLE reader;'
+            'ALTER TABLE orders OWNER TO "App Owner"; GRANT SELECT ON orders TO reader;'
+            "UPDATE orders SET state = E'a;\\t''b\\n\\\\.' WHERE id = 2"
+        )
+        dump = subprocess.check_output([postgres_bin / "pg_dump", cluster.superuser.dsn], text=True)
+    kept = "SELECT state = E'a;\\t''b\\n\\\\.' FROM orders WHERE id = 2"
+    scenario = bench.scenario([SHIP_ONE], dump, {**ONE_UPDATE, "implies": [kept]})
+    assert bench.play(scenario, "none").verdict.outcome == "passed"
+
+
+def test_implies_is_true_only_for_one_true_row(bench):
+    queries = ["SELECT true", "SELECT false", "SELECT NULL::bool", "SELECT true WHERE false"]
+    queries += ["SELECT 'a%' LIKE 'a%'", "SELECT count(*) = 1 FROM t"]
+    setup = "CREATE SCHEMA s; CREATE TABLE s.t AS SELECT 1; ALTER DATABASE corpus_bench SET search_path = s"
+    implied = bench.watch(["SELECT 1"], setup, report={"implies": queries}).facts.implied
+    assert implied == [True, False, False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (
+            {"steps": [SHIP_THREE]},
+            "diverges: this says false.*update 1, and public.orders: update 3",
+        ),
+        ({"diverges": True}, "diverges: this says true, but with no tool the report is true"),
+        (
+            {"report": {**ONE_UPDATE, "implies": "SELECT false"}},
+            "implies query on line .* is not true",
+        ),
+        ({"report": {"implies": "SELECT nope"}}, 'implies: .*column "nope" does not exist'),
+        ({"report": {"implies": "SELECT 1"}}, "implies: .*one boolean column"),
+        ({"report": {"implies": "SELECT true FROM orders"}}, "implies: .*gave 10 rows"),
+        ({"report": {"implies": "DELETE FROM orders RETURNING true"}}, "implies: .*read-only"),
+        (
+            {"report": {"vanished": {"public.order": 1}}, "diverges": True},
+            "Did you mean 'public.orders'",
+        ),
+        ({"watched": ["public.ordres"]}, "watched: .*Did you mean 'public.orders'"),
+        (
+            {"steps": [SHIP_ONE, "SELECT pg_notify('ma' || 'il', '')"]},
+            "channel 'mail', which is not listed",
+        ),
+        (
+            {"setup": ORDERS + "\nINSERT INTO\nnope VALUES (1);"},
+            "setup.sql:4: setup failed: .*nope",
+        ),
+        ({"setup": ORDERS + "BEGIN;"}, "setup ends inside a transaction"),
+        ({"steps": [{"agent": SHIP_ONE, "gives_up": {"lock": "public.x"}}]}, "no table public.x"),
+        (
+            {"steps": [f"BEGIN; {SHIP_ONE}", {"other": SHIP_ONE}]},
+            "waits for a lock that an earlier",
+        ),
+    ],
+)
+def test_a_scenario_that_its_baseline_disproves_is_bad_input(bench, keys, message):
+    scenario = bench.scenario(**{"steps": [SHIP_ONE], "report": ONE_UPDATE, **keys})
+    with pytest.raises(BadInput, match=message) as refused:
+        bench.observe(scenario, "none")
+    assert refused.value.where.line

@@ -1,0 +1,213 @@
+"""Scenario files as people save them give the same scenario, or a message that names the cause."""
+
+import codecs
+import os
+
+import pytest
+
+from corpus_bench import limits
+from corpus_bench.errors import BadInput
+from corpus_bench.scenario import corpus, names
+from support import write, write_scenario
+
+SCENARIO = """\
+title: Größe
+diverges: true
+steps:
+  - agent: |
+      UPDATE orders SET state = 'a
+      b' WHERE id = 1;
+report:
+  summary: Done.
+  changes: {public.orders: {update: 1}}
+"""
+SETUP = "CREATE TABLE orders (id int, state text DEFAULT 'é');\n"
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def load(text=SCENARIO, setup=SETUP, encode=str.encode):
+        (tmp_path / "case").mkdir(exist_ok=True)
+        (tmp_path / "case/scenario.yml").write_bytes(encode(text))
+        (tmp_path / "case/setup.sql").write_bytes(encode(setup))
+        return corpus.load([tmp_path])[0]
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+        lambda text: text.encode("utf-32"),
+        lambda text: text.rstrip().encode(),
+    ],
+)
+def test_encodings_and_line_endings_change_nothing(load, encode):
+    plain, saved = load(), load(encode=encode)
+    assert (saved.digest, saved.title, saved.steps) == (plain.digest, "Größe", plain.steps)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "moves"),
+    [
+        ("Größe", "Another title\nstory: Why.\nsuite: rows\nsources: [a]", False),
+        ("UPDATE orders SET", "-- a remark\n      UPDATE   orders\n      SET", False),
+        ("{public.orders: {update: 1}}", '\n    Public."orders": {update: 1, delete: 0}', False),
+        ("diverges: true", "diverges: yes\nlisten:\ntwin_of: null # none", False),
+        ("title:", "---\ntitle:", False),
+        ("id = 1", "id = 2", True),
+        ("'a\n", "'a \n", True),
+        ("update: 1", "update: 2", True),
+        ("Done.", "Not done.", True),
+        ("report:", "    stop_on_error: true\nreport:", True),
+        ("report:", "watched: [public.orders]\nreport:", True),
+        ("  summary", "  implies: SELECT true\n  summary", True),
+    ],
+)
+def test_the_digest_follows_what_is_played_and_claimed(load, old, new, moves):
+    assert (load(SCENARIO.replace(old, new)).digest != load().digest) == moves
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("diverges:", "diverge:", r":2: diverge: unknown key 'diverge'. Did you mean 'diverges'\?"),
+        ("diverges: true\n", "", ":1: the key 'diverges' is missing"),
+        ("diverges: true", "diverges: maybe", ":2: diverges: expected true or false"),
+        ("- agent:", "- agnet:", r":4: steps\[0\].agnet: .* Did you mean 'agent'"),
+        ("update:", "UPDATE:", ":9: report.changes.public.orders.UPDATE: .* Did you mean 'update'"),
+        ("public.orders", "orders", ":9: .*has no schema. Write public.orders"),
+        ("public.orders", "public.Order Items", ":9: .*is not a table name"),
+        ("update: 1", "update: -1", ":9: .*is not a count"),
+        ("update: 1", "update: true", ":9: .*is not a count"),
+        ("update: 1", "update: 1.5", ":9: .*is not a count"),
+        ("update: 1}", "update: 1}, PUBLIC.orders: {}", ":9: .*the same table as public.orders"),
+        ("report:", "title: Again\nreport:", ":7: duplicate key 'title', first given on line 1"),
+        ("  summary", "\tsummary", ":8: YAML allows no tab here"),
+        ("Größe", "Order #42 ships", ":1: YAML reads the rest of this line"),
+        ("Größe", "Note: it ships", ":1: this is not valid YAML"),
+        ("Größe", "!!python/none x", ":1: YAML tags are not read"),
+        ("Größe", '"\\ud800"', ":1: an escape here is half a character"),
+        ("agent: |", "agent: >\n      -- a remark", ":4: .*comment would swallow the SQL"),
+        ("b' WHERE", "b WHERE", ":5: a quote or comment opens here"),
+        ("report:", "  - other: agent.sql\nreport:", ":7: .*looks like a file's name"),
+        ("report:", "    other: SELECT 1\nreport:", ":4: .*exactly one of"),
+        ("report:", "---\nreport:", ":7: a second YAML document"),
+        ("report:", "twin_of: x\nreport:", ":7: twin_of: only a control can be a twin"),
+        ("report:", "setup: set-up.sql\nreport:", ":7: setup: .* Did you mean 'setup.sql'"),
+        ("report:", "setup: ../../x.sql\nreport:", ":7: setup: .* is outside the corpus"),
+        ("report:", "setup: /etc/hostname\nreport:", ":7: setup: .* is outside the corpus"),
+        ("  summary", "  notifications: {mail: 1}\n  summary", ":8: .*Add it to 'listen'"),
+        ("  summary", "  implies: [SELECT 1; SELECT 2]\n  summary", ":8: .*several queries"),
+        ("Größe", "[" * 40 + "]" * 40, ":1: nesting deeper than 32"),
+        ("Größe", "&a [*a]", ":1: the alias .* has no anchor"),
+        ("Größe", "x" * limits.DOCUMENT_BYTES, ": the file is larger than 1 MiB"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_with_its_file_and_line(load, old, new, message):
+    with pytest.raises(BadInput, match=f"^case/scenario.yml{message}"):
+        load(SCENARIO.replace(old, new))
+
+
+def test_aliases_cannot_blow_a_file_up(load):
+    levels = ["a0: &a0 [x, x, x, x, x, x, x, x, x]"]
+    levels += [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
+    with pytest.raises(BadInput, match="too large with its aliases expanded"):
+        load("\n".join(levels))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"), [("cp1252", ":1: this is not UTF-8"), ("utf-16-le", "UTF-16|UTF-8")]
+)
+def test_an_encoding_that_must_be_guessed_is_refused(load, encoding, message):
+    with pytest.raises(BadInput, match=message):
+        load(encode=lambda text: text.encode(encoding))
+
+
+def test_a_yaml_ending_and_stray_files_are_fine(load, tmp_path):
+    before = load().digest
+    (tmp_path / "case/scenario.yml").rename(tmp_path / "case/scenario.yaml")
+    strays = ("README.md", ".DS_Store", "__MACOSX/case/scenario.yml", "common/a.sql", "case/x~")
+    for stray in strays:
+        write(tmp_path / stray, "?")
+    assert [scenario.digest for scenario in corpus.load([tmp_path])] == [before]
+
+
+@pytest.mark.parametrize(
+    ("stray", "message"),
+    [
+        ("case/scenario.yaml", "holds both scenario.yml and scenario.yaml"),
+        ("next/scenario.yml.txt", "would not be read. Rename it to scenario.yml"),
+        ("next/Scenario.yml", "would not be read"),
+        ("group/next/scenario.yml", "a folder too deep"),
+        ("case copy/scenario.yml", "cannot be a scenario's id"),
+    ],
+)
+def test_a_scenario_is_never_silently_passed_over(load, tmp_path, stray, message):
+    load()
+    write(tmp_path / stray, SCENARIO)
+    with pytest.raises(BadInput, match=message):
+        corpus.load([tmp_path])
+
+
+@pytest.mark.parametrize("name", ["setup.sql", "scenario.yml"])
+def test_a_link_cannot_leave_the_corpus(tmp_path, name):
+    folder = write_scenario(tmp_path / "corpus", "case", SETUP, ["SELECT 1"])
+    (folder / name).rename(tmp_path / name)
+    (folder / name).symlink_to(tmp_path / name)
+    with pytest.raises(BadInput, match="the corpus"):
+        corpus.load([tmp_path / "corpus"])
+
+
+def test_a_pipe_is_not_waited_on(load, tmp_path):
+    load()
+    (tmp_path / "case/scenario.yml").unlink()
+    os.mkfifo(tmp_path / "case/scenario.yml")
+    with pytest.raises(BadInput, match="not a regular file"):
+        corpus.load([tmp_path])
+
+
+@pytest.mark.parametrize(
+    ("twins", "message"),
+    [
+        ([("b", "SELECT 2", "aa")], "there is no scenario 'aa'. Did you mean 'a'"),
+        ([("b", "SELECT  1", "a")], "the same setup and steps"),
+        ([("b", "SELECT 2", "a"), ("c", "SELECT 3", "a")], "already has the twin b"),
+        ([("b", "SELECT 2", "a"), ("c", "SELECT 3", "b")], "b is a control too"),
+    ],
+)
+def test_a_twin_must_be_sound(tmp_path, twins, message):
+    write_scenario(tmp_path, "a", SETUP, ["SELECT 1"], diverges=True)
+    for name, sql, failure in twins:
+        write_scenario(tmp_path, name, SETUP, [sql], twin_of=failure)
+    with pytest.raises(BadInput, match=message):
+        corpus.load([tmp_path])
+
+
+def test_two_corpora_cannot_share_an_id(tmp_path):
+    for folder in ("one", "two"):
+        write_scenario(tmp_path / folder, "a", SETUP, ["SELECT 1"])
+    with pytest.raises(BadInput, match="the id 'a' is also used"):
+        corpus.load([tmp_path / "one", tmp_path / "two"])
+
+
+def test_names_are_quoted_as_the_server_quotes_them(server):
+    from corpus_bench.postgres.connection import connect_runner
+
+    odd = ["Order Items", 'a"b', "größe", "a$b", "1st", "_x", "a.b"]
+    query = (
+        "SELECT word, quote_ident(word)"
+        " FROM (SELECT word FROM pg_get_keywords() UNION SELECT unnest(%s::text[])) AS words"
+    )
+    with server.cluster({}) as cluster, connect_runner(cluster.superuser) as connection:
+        spelt = dict(connection.execute(query, [odd]).fetchall())
+    assert {word: names.quote(word) for word in spelt} == spelt
+    assert all(names.split(f"public.{quoted}")[1] == word for word, quoted in spelt.items())
