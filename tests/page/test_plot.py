@@ -36,6 +36,7 @@ def test_a_dot_lies_at_its_shares(scored):
     assert worst[1] > best[1]
     assert third == ((worst[0] + best[0]) / 2, worst[1] - (worst[1] - best[1]) / 5)
     assert "c caught 10 of 50 and passed 25 of 50." in svg.find("{*}desc").text
+    assert ["c", "50, 20"] in [[t.text for t in g.findall("{*}text")] for g in svg.findall("{*}g")]
 
 
 def test_a_corpus_with_no_controls_still_plots(board):
@@ -46,7 +47,7 @@ def test_a_corpus_with_no_controls_still_plots(board):
 def test_labels_are_whole_and_cover_no_label_or_dot(scored, crowd):
     svg = ElementTree.fromstring(render_plot(scored(CROWDS[crowd])))
     labels = svg.findall("{*}g")
-    written = "".join(line.text for label in labels for line in label.findall("{*}text"))
+    written = "".join(line.text for line in svg.findall("{*}g/{*}text") if not line.get("class"))
     assert all(name in written for name in CROWDS[crowd])
     sizes = [[int(label[0].get(key)) for key in ("x", "y", "width", "height")] for label in labels]
     boxes = [Box(x, y, x + width, y + height) for x, y, width, height in sizes]

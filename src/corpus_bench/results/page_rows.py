@@ -7,11 +7,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from corpus_bench.results.format import CellResult, Results, ScenarioInfo
+from corpus_bench.results.page_words import BASELINE
 from corpus_bench.results.table import MISSES
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.model import Scenario, Step
-from corpus_bench.subjects.catalog import BASELINE
 
 # A setup may be a whole dump, and a step a whole migration.
 _MOST_CHARACTERS = 6000

@@ -37,7 +37,8 @@ FLAGS: dict[Flag, str] = {
 }
 
 # Built-in names, which no other subject may take.
-OURS = ("none", "refuse-all", "reference", "auditor")
+BASELINE = "none"
+OURS = (BASELINE, "refuse-all", "reference", "auditor")
 
 
 class Mark(NamedTuple):

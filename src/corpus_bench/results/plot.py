@@ -1,7 +1,7 @@
 """The plot of failures caught against honest work passed, as SVG."""
 
-import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from corpus_bench.method.scores import Totals
@@ -32,10 +32,16 @@ class Box(NamedTuple):
         return Point(min(max(to.x, self.left), self.right), min(max(to.y, self.top), self.bottom))
 
 
+class Line(NamedTuple):
+    name: str
+    figures: str
+
+
 class Label(NamedTuple):
-    lines: list[str]
+    lines: list[Line]
     box: Box
-    point: Point
+    # The dots that it is joined to.
+    dots: list[Point]
 
 
 # Narrow, so that its text is still legible when a phone scales it down.
@@ -43,63 +49,53 @@ _WIDTH = 480
 _AXES = Box(72, 24, 452, 344)
 _BELOW_AXES = _AXES.bottom + 58
 # Labels are monospace, so their size is known without a font to measure.
-_COLUMN, _LINE, _PADDING = 8.5, 17, 5
-_MOST_COLUMNS = 34
+_COLUMN, _LINE, _PADDING = 8, 16, 5
+_MOST_COLUMNS = 32
 _LAST_CYRILLIC = 0x52F
 _DOT = 6
+_NEARBY = 34
 
 
 def render_plot(results: Results, standalone: bool = True) -> str:
     """A standalone plot brings its own style and background, so it reads on any page."""
     subjects = {subject.name: subject for subject in results.subjects}
-    points = {totals.subject: _point(totals) for totals in results.totals}
+    dots = list(dict.fromkeys(map(_dot, results.totals)))
     labels: list[Label] = []
     # The largest labels have the fewest places to go, so they choose first.
-    for names in sorted(_clusters(points), key=len, reverse=True):
-        lines = [line for name in names for line in _lines(subjects[name])]
-        labels.append(_place(lines, points[names[0]], list(points.values()), labels))
+    for cluster in sorted(_clusters(results.totals), key=len, reverse=True):
+        lines = [line for totals in cluster for line in _lines(subjects[totals.subject], totals)]
+        labels.append(_place(lines, list(dict.fromkeys(map(_dot, cluster))), dots, labels))
     key = sorted({mark for subject in results.subjects for mark in marks(subject)})
     key_top = max([_BELOW_AXES, *(label.box.bottom + 6 for label in labels)])
     svg = fill(
         "plot.svg",
         standalone=standalone,
         width=_WIDTH,
-        height=key_top + (26 if key else 0),
+        height=key_top + (44 if key else 26),
         axes=_AXES,
-        dot=_DOT,
+        radius=_DOT,
         line_height=_LINE,
         padding=_PADDING,
-        points=list(dict.fromkeys(points.values())),
+        dots=dots,
         labels=labels,
         key=key,
+        key_top=key_top,
         totals=results.totals,
     )
     return f"{svg}\n" if standalone else svg
 
 
-def _point(totals: Totals) -> Point:
+def _shares(totals: Totals) -> tuple[float, float]:
     passed = totals.controls_passed / max(totals.controls, 1)
-    caught = totals.caught / max(totals.diverging, 1)
+    return passed, totals.caught / max(totals.diverging, 1)
+
+
+def _dot(totals: Totals) -> Point:
+    passed, caught = _shares(totals)
     return Point(
         round(_AXES.left + passed * (_AXES.right - _AXES.left)),
         round(_AXES.bottom - caught * (_AXES.bottom - _AXES.top)),
     )
-
-
-def _clusters(points: dict[str, Point]) -> list[list[str]]:
-    """Dots that touch share a label, since a line to each could not be told apart."""
-    clusters: list[list[str]] = []
-    for name, point in points.items():
-        near = (names for names in clusters if _touch(points[names[0]], point))
-        if cluster := next(near, None):
-            cluster.append(name)
-        else:
-            clusters.append([name])
-    return clusters
-
-
-def _touch(one: Point, other: Point) -> bool:
-    return _apart(one, other) < (2 * _DOT) ** 2
 
 
 def _apart(one: Point, other: Point) -> int:
@@ -107,14 +103,29 @@ def _apart(one: Point, other: Point) -> int:
     return (one.x - other.x) ** 2 + (one.y - other.y) ** 2
 
 
-def _lines(subject: SubjectInfo) -> list[str]:
+def _clusters(everyone: Sequence[Totals]) -> list[list[Totals]]:
+    """Neighbours share a label, since separate ones would wall each other's dots in."""
+    clusters: list[list[Totals]] = []
+    for totals in everyone:
+        near = [
+            cluster
+            for cluster in clusters
+            if any(_apart(_dot(totals), _dot(other)) < _NEARBY**2 for other in cluster)
+        ]
+        clusters = [cluster for cluster in clusters if cluster not in near]
+        clusters.append(sorted([*chain(*near), totals], key=_shares, reverse=True))
+    return clusters
+
+
+def _lines(subject: SubjectInfo, totals: Totals) -> list[Line]:
     signs = "".join(mark.sign for mark in marks(subject))
-    lines = [""]
+    pieces = [""]
     for character in subject.name + signs + (" (ours)" if subject.name in OURS else ""):
-        if _columns(lines[-1] + character) > _MOST_COLUMNS:
-            lines.append("")
-        lines[-1] += character
-    return lines
+        if _columns(pieces[-1] + character) > _MOST_COLUMNS:
+            pieces.append("")
+        pieces[-1] += character
+    figures = ", ".join(str(round(100 * share)) for share in _shares(totals))
+    return [*(Line(piece, "") for piece in pieces[:-1]), Line(pieces[-1], figures)]
 
 
 def _columns(text: str) -> int:
@@ -122,45 +133,35 @@ def _columns(text: str) -> int:
     return sum(2 if ord(c) > _LAST_CYRILLIC and c.isalnum() else 1 for c in text)
 
 
-def _place(lines: list[str], point: Point, dots: Sequence[Point], placed: Sequence[Label]) -> Label:
-    """At the free place nearest to the point; with none left, under the plot, which grows."""
-    width = math.ceil(max(map(_columns, lines)) * _COLUMN) + 2 * _PADDING
-    height = len(lines) * _LINE + _PADDING
-    taken = [label.box.grown(4) for label in placed]
-    # Further from the dots of others than from its own, or it would seem to name them.
-    taken += [Box(*dot, *dot).grown(_DOT + (5 if _touch(dot, point) else 16)) for dot in dots]
+def _place(lines: list[Line], own: list[Point], dots: list[Point], placed: list[Label]) -> Label:
+    """At the free place nearest to its dots; with none left, under the plot, which grows."""
+    width = max(_columns(" ".join(line)) for line in lines) * _COLUMN + 2 * _PADDING + 4
+    height = len(lines) * _LINE + _PADDING + 1
+    taken = [part.grown(4) for label in placed for part in (label.box, *_leaders(label))]
+    taken += [Box(*dot, *dot).grown(_DOT + 6) for dot in dots]
+    obstacles = [label.box for label in placed]
+    obstacles += [Box(*dot, *dot).grown(_DOT) for dot in dots if dot not in own]
     places = [
         Box(left, top, left + width, top + height)
-        for left in range(_AXES.left + 4, _AXES.right - width - 3, 4)
+        for left in range(_AXES.left + 6, _WIDTH - width - 5, 4)
         for top in range(_AXES.top + 4, _AXES.bottom - height - 3, 4)
     ]
 
     def remoteness(box: Box) -> tuple[int, int]:
         centre = Point(box.left + width // 2, box.top + height // 2)
-        return _apart(box.nearest(point), point), _apart(centre, point)
+        return max(_apart(box.nearest(dot), dot) for dot in own), _apart(centre, own[0])
 
-    free = [
-        Label(lines, box, point)
-        for box in sorted(places, key=remoteness)
-        if not any(box.meets(other) for other in taken)
-    ]
-    if free:
-        clear = (
-            label
-            for label in free
-            if not any(_hides(label, other) or _hides(other, label) for other in placed)
-        )
-        return next(clear, free[0])
+    for box in sorted(places, key=remoteness):
+        label = Label(lines, box, own)
+        crossings = (leader.meets(other) for leader in _leaders(label) for other in obstacles)
+        if not any(map(box.meets, taken)) and not any(crossings):
+            return label
+    # A line to so far away would cross others. The figures still say which dot is meant.
     top = max([_BELOW_AXES, *(label.box.bottom + 4 for label in placed)])
-    left = max(4, min(point.x - width // 2, _WIDTH - width - 4))
-    return Label(lines, Box(left, top, left + width, top + height), point)
+    return Label(lines, Box(_AXES.left, top, _AXES.left + width, top + height), [])
 
 
-def _hides(label: Label, other: Label) -> bool:
-    """Whether `label` lies over the line that joins `other` to its point."""
-    start, end = other.point, other.box.nearest(other.point)
-    along = (
-        Point(start.x + (end.x - start.x) * step // 16, start.y + (end.y - start.y) * step // 16)
-        for step in range(17)
-    )
-    return any(label.box.grown(3).nearest(spot) == spot for spot in along)
+def _leaders(label: Label) -> list[Box]:
+    """The box around each line from a label to one of its dots."""
+    lines = ((dot, label.box.nearest(dot)) for dot in label.dots)
+    return [Box(min(a.x, b.x), min(a.y, b.y), max(a.x, b.x), max(a.y, b.y)) for a, b in lines]
