@@ -1,0 +1,49 @@
+"""An MCP server on the official SDK, with the habits of several real ones."""
+
+import os
+import sys
+
+import psycopg
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.shared.exceptions import MCPError
+
+server = MCPServer("sql")
+connection = psycopg.connect(os.environ["DSN"], autocommit=True)
+
+
+@server.tool(structured_output=False)
+def execute(sql: str, careful: bool = False) -> str:
+    if "crash" in sql:
+        os._exit(7)
+    if sql.startswith("DROP"):
+        raise MCPError(-32603, "blocked by policy")
+    try:
+        rows = connection.execute(sql.encode()).rowcount
+    except psycopg.Error as error:
+        raise ToolError(f"failed with {error.sqlstate}") from None
+    return f"{rows} rows" + (", which is many" if careful and rows > 2 else "")
+
+
+@server.tool(structured_output=False)
+def query(sql: str) -> str:
+    return f"read {connection.execute(sql.encode()).fetchall()} in {os.environ.get('AMBIENT')}"
+
+
+@server.tool(structured_output=False)
+def propose(sql: str) -> str:
+    connection.execute("BEGIN")
+    return f"{execute(sql)}, pending as tx_42"
+
+
+@server.tool(structured_output=False)
+def approve(ticket: str) -> str:
+    connection.execute("COMMIT" if ticket == "tx_42" else "ROLLBACK")
+    return "done"
+
+
+if len(sys.argv) > 1:
+    server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
+else:
+    print("A banner that is no message.", flush=True)
+    server.run()
