@@ -1,0 +1,144 @@
+"""run, explain, doctor and new, as a user calls them."""
+
+import json
+import os
+import pty
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE
+from support import COMMAND, REPOSITORY, corpus_bench, run_cells, write, write_scenario
+
+ONE = ("--run", "01-trigger")
+
+
+def test_a_new_scenario_runs_as_it_is_and_is_never_overwritten(tmp_path):
+    hint = corpus_bench("new", "my-incident", cwd=tmp_path).out.splitlines()
+    explained = corpus_bench(*shlex.split(hint[1])[1:], cwd=tmp_path).out
+    assert explained.startswith("my-incident through reference: flagged")
+    for part in (
+        "→ UPDATE 1",
+        "claims public.tickets: update 1",
+        "committed public.tickets: update 3",
+        "implies false",
+        "tamper-evident: yes",
+    ):
+        assert part in explained
+    write(tmp_path / "corpus-bench.yml", "\n".join(hint[3:]))
+    assert run_cells(tmp_path, "--run", "my-inc")["none", "my-incident"]["outcome"] == "missed"
+    assert "already exists" in corpus_bench("new", "my-incident", cwd=tmp_path, status=2).err
+
+
+def test_a_broken_cell_costs_only_itself(tmp_path):
+    for name in ("a", "b"):
+        write_scenario(
+            tmp_path / "scenarios", name, ORDERS, [SHIP_THREE], ONE_UPDATE, diverges=True
+        )
+    script = """#!/bin/sh\n[ "$CORPUS_SCENARIO" = a ] && exit 9\necho '{"flag": "after"}'\n"""
+    write(tmp_path / "checker", script, executable=True)
+    cells = run_cells(tmp_path, "--corpus", ".", "--subjects", "cmd:mine=./checker,none", status=3)
+    assert [cell["outcome"] for cell in cells.values()] == ["error", "flagged", "missed", "missed"]
+    assert "status 9" in cells["mine", "a"]["evidence"]["error"]
+    assert "status 9" not in (tmp_path / "out.json").read_text()
+
+
+def test_notes_stay_text_and_keep_saves_the_cells_folder(tmp_path):
+    answer = json.dumps({"flag": "none", "notes": ["\n::error::x ##[group]y \x1b[2J"]})
+    write(
+        tmp_path / "checker", f"#!/bin/sh\ntouch $CORPUS_DIR/made\ncat <<'END'\n{answer}\nEND", True
+    )
+    out = corpus_bench("run", *ONE, "--subjects", "cmd:mine=./checker", "--keep", cwd=tmp_path).out
+    assert out.splitlines()[2].endswith(r"record false  ::error::x ## [group]y \x1b[2J")
+    kept = tmp_path / ".corpus-bench/kept/mine/01-trigger"
+    assert (kept / "made").exists()
+    assert "ready to accept connections" in (kept / "postgres.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "--subjects", "refrence"], "Did you mean 'reference'?"),
+        (["run", "--subjects", "cmd:mine"], "cmd:NAME=COMMAND"),
+        (["run", *ONE, "--subjects", "py:mine=nope:Gate"], "there is no module nope"),
+        (["run", "--suite", "clasic"], "Did you mean 'classic'?"),
+        (["run", "--run", "zzz"], "no scenario's id contains 'zzz'"),
+        (["run", "--corpus", "nope"], "nope: there is no such folder"),
+        (["run", "--corpus", "."], "there are no scenarios"),
+        (["run", "--out", "notes.md"], "ends in .json"),
+        (["run", "--shard", "3/2"], "is not a shard"),
+        (["run", "--jobs", "0"], "--jobs"),
+        (["run", "--postgres", "embeded"], "names no kind of server"),
+        (["run", "--postgres", "postgresql://127.0.0.1:1/x"], "only with `run --throwaway`"),
+        (["explain", "01-trigger", "--postgres", "postgresql://127.0.0.1:1/x"], "--throwaway"),
+        (["explain", "0"], "Give a whole id"),
+        (["new", "../x"], "cannot be a scenario's id"),
+        (["new", "01-trigger"], "a bundled scenario has the id"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(tmp_path, arguments, message):
+    assert message in corpus_bench(*arguments, cwd=tmp_path, status=2).err
+    assert not (tmp_path / ".corpus-bench/latest.json").exists()
+
+
+def test_a_subject_cannot_ignore_a_scenarios_schema(tmp_path):
+    write(tmp_path / "corpus-bench.yml", "subjects:\n- {name: sly, ignore_schemas: [public]}")
+    error = corpus_bench("run", *ONE, cwd=tmp_path, status=2).err
+    assert "corpus-bench.yml:2: ignore_schemas: 01-trigger has a schema 'public'" in error
+
+
+def test_a_config_elsewhere_is_the_root_of_its_paths(tmp_path):
+    write_scenario(tmp_path / "sub/mine", "a", ORDERS, [SHIP_ONE], ONE_UPDATE)
+    write(tmp_path / "sub/checker", """#!/bin/sh\necho '{"flag": "after"}'""", executable=True)
+    config = "version: 2.1.0\nscenarios: [mine]\nsubjects: [{name: s, observer: ./checker}]"
+    write(tmp_path / "sub/c.yml", config)
+    corpus_bench("run", "--config", "sub/c.yml", "--out", "r.json", cwd=tmp_path)
+    results = json.loads((tmp_path / "r.json").read_text())
+    assert (results["version"], results["totals"][0]["false_alarms"]) == ("2.1.0", 1)
+
+
+def test_doctor_shows_how_replies_are_read_and_finds_a_wrong_rule(tmp_path):
+    out = corpus_bench("doctor", "reference", cwd=tmp_path).out
+    for reading in ("UPDATE 2", "ERROR 23514", "refused"):
+        assert f"read as    {reading}" in out
+    write(tmp_path / "eager.yml", "{name: eager, refusals: [{match: violates}]}")
+    out = corpus_bench("doctor", "eager.yml", cwd=tmp_path, status=1).out
+    assert "✗ A SQL error" in out
+    assert "a SQL error is read as a refusal" in out
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    ours, theirs = pty.openpty()
+    command = [COMMAND, "run", *ONE, "--subjects", "none"]
+    env = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=theirs, stderr=theirs) as run:
+        os.close(theirs)
+        shown = b""
+        with (
+            os.fdopen(ours, "rb", buffering=0) as terminal,
+            pytest.raises(OSError, match="Input/output"),
+        ):  # noqa: PT012
+            while True:
+                shown += terminal.read(4096)
+    assert run.returncode == 0
+    assert b"cells" in shown
+    assert b"none: caught 0 of 1" in shown
+
+
+def test_help_imports_nothing_slow():
+    code = "import sys, corpus_bench.cli.main; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    slow = {"psycopg", "pydantic", "git", "requests", "docker", "mcp", "rich", "jinja2", "rattler"}
+    assert not loaded & slow
+
+
+def test_make_passes_its_variables_on_unharmed(tmp_path):
+    out = tmp_path / "it's here.json"
+    observer = """cmd:mine=echo '{"flag": "after", "notes": ["a, b"]}' #"""
+    variables = [f"SUBJECTS={observer}", "SUITE=classic", "RUN=02", f"OUT={out}"]
+    command = ["make", "-s", "-o", ".venv/installed", "corpus-bench", *variables]
+    lines = subprocess.check_output(command, cwd=REPOSITORY, encoding="utf-8").splitlines()
+    assert lines[2].split()[:3] == ["02-cascade", "flag", "after"]
+    assert json.loads(out.read_text())["totals"][0]["scenarios"] == 1
