@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from corpus_bench.cli import playing, publishing, releasing
+from corpus_bench.cli import adopting, playing, publishing, releasing
 from corpus_bench.cli.output import warn
 from corpus_bench.errors import EnvironmentFailed, Failure
 from corpus_bench.installation import release
@@ -40,6 +40,7 @@ def cli() -> None:
 for _command in (
     *(playing.run, playing.explain, playing.doctor, playing.new),
     *(releasing.update, releasing.check, releasing.bump, releasing.diff),
+    *(adopting.init, adopting.rerun, adopting.action),
     *(publishing.merge, publishing.report),
 ):
     cli.add_command(_command)

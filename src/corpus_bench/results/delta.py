@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from corpus_bench.inputs.model import Model, Name
 from corpus_bench.method.scores import Outcome, total
@@ -25,7 +25,12 @@ _FIELDS = ("outcome", "score", "committed", "agent_saw", "report")
 class Exchanged(Model):
     """Written by one release and read by another, so a key that is new to the reader is skipped."""
 
-    tolerates_other_keys: ClassVar[bool] = True
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if key in cls.model_fields}
 
 
 class CellChange(Exchanged):

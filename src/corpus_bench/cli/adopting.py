@@ -1,0 +1,52 @@
+"""Commands for depending on a release: init, rerun, and the Action's entry."""
+
+from pathlib import Path
+
+import click
+
+from corpus_bench.cli import options
+from corpus_bench.cli.output import say, warn
+
+
+@click.command()
+@click.option("--source", metavar="URL", help="corpus-bench's repository. Default: this copy's.")
+@click.option("--release", "ref", metavar="REF", help="The release to pin. Default: this one.")
+@click.option("--action", metavar="OWNER/REPO@REF", help="Default: the source's, at its major tag.")
+def init(source: str | None, ref: str | None, action: str | None) -> None:
+    """Set up this folder: a config, the workflows, .gitattributes and an ignore rule."""
+    from corpus_bench.github.setup import set_up
+
+    say("\n".join(set_up(Path.cwd(), source, ref, action)))
+
+
+@click.command()
+@click.argument("tag")
+@click.option("--repo", default=".", metavar="PATH_OR_URL", help="Default: this repository.")
+@click.option("--subjects", default="", metavar="A,B", help="Only these of the tag's subjects.")
+@click.option("--out", type=options.PATH, metavar="DIR", help="For the receipt and fresh results.")
+@options.jobs
+@click.option("--config", metavar="FILE", help="The tag's config, from the top of its repository.")
+def rerun(
+    tag: str, repo: str, subjects: str, out: Path | None, jobs: int | None, config: str | None
+) -> int:
+    """Reproduce a tag's results with its own code and scenarios, and leave a receipt."""
+    from corpus_bench.inputs.text import shown
+    from corpus_bench.release import rerun as reruns
+    from corpus_bench.release.pin import Supply
+    from corpus_bench.system.files import scratch_folder
+
+    out = out or scratch_folder(Path.cwd()) / "rerun" / reruns.folder_name(tag)
+    request = reruns.Request(tag, repo, out, config, subjects, jobs)
+    outcome = reruns.rerun(request, Supply(warn), say)
+    say(f"{reruns.conclusion(tag, outcome)} Receipt: {shown(out / reruns.RECEIPT)}")
+    return outcome.status
+
+
+@click.command()
+def action() -> int:
+    """The GitHub Action's entry. It reads its inputs from the runner's environment."""
+    import os
+
+    from corpus_bench.github.action import main
+
+    return main(os.environ)

@@ -1,0 +1,1 @@
+"""The GitHub Action: its inputs, the API client, the comment, and the workflows for users."""

@@ -1,0 +1,130 @@
+"""The Action from end to end: run the mode, then tell the workflow and the pull request."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from corpus_bench.digest import short_digest
+from corpus_bench.errors import EnvironmentFailed, Failure
+from corpus_bench.github import comment, events, modes
+from corpus_bench.github.api import Api, ApiFailed, Clock, Forbidden
+from corpus_bench.github.inputs import Context, Inputs
+from corpus_bench.github.ownership import handed_back
+from corpus_bench.github.sticky import StickyComment
+from corpus_bench.github.workflow import SUMMARY_BYTES, Workflow
+from corpus_bench.release.report import Report, failed
+from corpus_bench.release.report_file import REPORT_NAME
+from corpus_bench.system.files import scratch_folder, write_files
+from corpus_bench.system.workspace import remove_tree
+
+_MODES = {"check": modes.check, "run": modes.run, "rerun": modes.rerun, "comment": modes.comment}
+
+
+def main(environment: Mapping[str, str], clock: Clock | None = None) -> int:
+    workflow = Workflow(environment)
+    try:
+        context = Context.read(environment)
+        inputs = Inputs.read(environment, context.workspace)
+        os.chdir(context.workspace)
+        with handed_back(context.workspace, [Path(environment.get("HOME", context.workspace))]):
+            return _act(modes.Job(inputs, context, workflow, _own_folder(inputs, context)), clock)
+    except (Failure, OSError) as error:
+        workflow.annotate("error", str(error))
+        workflow.set_outputs({"verdict": "fail"})
+        return error.exit_status if isinstance(error, Failure) else EnvironmentFailed.exit_status
+
+
+def _own_folder(inputs: Inputs, context: Context) -> Path:
+    """Emptied, so that nothing from an earlier step or a commit passes for this step's finding."""
+    key = short_digest([inputs.config, inputs.subjects, inputs.shard, inputs.tag, inputs.report])
+    folder = scratch_folder(context.workspace) / f"{inputs.mode}-{key}"
+    if folder.is_symlink():
+        folder.unlink()
+    remove_tree(folder)
+    return folder
+
+
+def _act(job: modes.Job, clock: Clock | None) -> int:
+    inputs, context, workflow = job.inputs, job.context, job.workflow
+    try:
+        finding = _MODES[inputs.mode](job)
+    except Failure as failure:
+        workflow.log(f"error: {failure}")
+        finding = modes.Finding(failed(failure, inputs.config), failure.exit_status)
+    pull = events.own_pull_request(context)
+    known = {"config": inputs.config, **({"target": pull.target} if pull else {})}
+    report = finding.report.model_copy(update=known)
+    write_files({job.folder / REPORT_NAME: report.text()})
+    workflow.set_outputs(_outputs(job, report))
+
+    # A report that is only passed on was annotated by the job that made it.
+    for problem in report.problems if finding.status else ():
+        is_here = inputs.mode != "rerun" and problem.file and not Path(problem.file).is_absolute()
+        if is_here:
+            workflow.annotate("error", problem.text, problem.file, problem.line)
+        else:
+            workflow.annotate("error", str(problem))
+    circumstances = comment.Circumstances(
+        head=pull.head if pull else context.at("workflow_run.head_sha") or "",
+        run_url=context.run_url(context.at("workflow_run.id")),
+        fork=pull.fork if pull else events.fork_of_run(context),
+        headline=finding.headline,
+        note=finding.note,
+        may_mend=inputs.mode != "rerun",
+    )
+    workflow.summarise(comment.render(report, circumstances, SUMMARY_BYTES))
+    if inputs.comment and inputs.mode in ("check", "comment"):
+        _tell_pull_request(job, report, circumstances, clock)
+    return finding.status
+
+
+def _outputs(job: modes.Job, report: Report) -> dict[str, str]:
+    results = job.folder / modes.RESULTS
+    return {
+        "verdict": report.verdict,
+        "reproduced": "" if job.inputs.mode == "run" else str(report.reproduced).lower(),
+        "required-bump": report.required,
+        "regressions": str(report.delta.regressions),
+        "report": str((job.folder / REPORT_NAME).relative_to(job.context.workspace)),
+        "results": str(results.relative_to(job.context.workspace)) if results.is_dir() else "",
+    }
+
+
+def _tell_pull_request(
+    job: modes.Job, report: Report, circumstances: comment.Circumstances, clock: Clock | None
+) -> None:
+    """Whatever goes wrong here is a warning: the verdict is already given."""
+    context, workflow = job.context, job.workflow
+    pull = events.own_pull_request(context)
+    is_for_a_run = context.event_name == "workflow_run" and job.inputs.mode == "comment"
+    if not (pull or is_for_a_run):
+        event = f"The {context.event_name} event" if context.event_name else "This run"
+        workflow.log(
+            f"{event} has no pull request to comment on. The report is in the job summary."
+        )
+        return
+    if not job.inputs.token:
+        workflow.annotate("warning", "No comment was written, because github-token is empty.")
+        return
+    api = Api(context.api_url, context.graphql_url, job.inputs.token, clock)
+    try:
+        if pull is None:
+            # One branch can be offered to several. The report only chooses among those.
+            pulls = events.pull_requests_of_run(context, api)
+            pull = next((p for p in pulls if len(pulls) == 1 or p.target == report.target), None)
+        if pull is None:
+            workflow.log("No open pull request is at the commit that was checked, so none is told.")
+            return
+        sticky = StickyComment(api, context.repository, pull.number, comment.marker(report.config))
+        done = sticky.put(comment.render(report, circumstances), create=comment.is_news(report))
+        workflow.log(f"Comment on pull request {pull.number}: {done}.")
+    except ApiFailed as failure:
+        remedy = "The report is in the job summary."
+        if isinstance(failure, Forbidden):
+            remedy += (
+                " Give the job `permissions: pull-requests: write`. A fork or Dependabot has a"
+                " read-only token whatever that says; use `mode: comment` on workflow_run for them."
+            )
+        workflow.annotate(
+            "warning", f"No comment was written: {failure.cause.rstrip('.')}. {remedy}"
+        )

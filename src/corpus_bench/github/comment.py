@@ -1,0 +1,104 @@
+"""A report as Markdown, for the pull request's comment and the job summary."""
+
+import re
+from typing import NamedTuple
+
+from corpus_bench.digest import short_digest
+from corpus_bench.installation import CONFIG_NAME
+from corpus_bench.release import findings, gate
+from corpus_bench.release.report import Problem, Report, mend
+from corpus_bench.results import delta_markdown
+from corpus_bench.results.delta_markdown import Block, fit, text
+from corpus_bench.results.delta_words import counted, summary
+from corpus_bench.results.escape import printable
+
+COMMENT_BYTES = 65_000
+
+_PROBLEMS_SHOWN = 10
+
+
+class Circumstances(NamedTuple):
+    """What the workflow knows for itself, and so need not take from a report."""
+
+    head: str = ""
+    run_url: str | None = None
+    # The repository that a pull request comes from, where that is not this one.
+    fork: str | None = None
+    headline: str = ""
+    note: str = ""
+    may_mend: bool = True
+
+
+def marker(config: str) -> str:
+    """A digest, because a path could end the HTML comment."""
+    return f"<!-- corpus-bench {short_digest(config)} -->"
+
+
+def is_news(report: Report) -> bool:
+    moved = report.gate and report.gate.before != report.gate.after and not report.gate.first_run
+    return not (report.passes and report.delta.is_empty and report.required == "none" and not moved)
+
+
+def render(report: Report, circumstances: Circumstances, limit: int = COMMENT_BYTES) -> str:
+    blocks = [Block(f"{marker(report.config)}\n{_heading(report, circumstances)}")]
+    if lead := " ".join(_lead(report, circumstances)):
+        blocks.append(Block(lead))
+    if fork := circumstances.fork:
+        claim = f"These scores are the claim of the fork {text(fork)}, whose code produced them."
+        blocks.append(Block(f"> {claim} Check them with `corpus-bench check` on its branch."))
+    blocks += delta_markdown.blocks(report.delta, mark_new=report.gate is not None)
+    # The version's problem is in the lead already.
+    problems = [problem for problem in report.problems if problem.kind != "version"]
+    if problems:
+        lines = [f"- {_problem(problem)}" for problem in problems[:_PROBLEMS_SHOWN]]
+        if more := problems[_PROBLEMS_SHOWN:]:
+            lines.append(f"- and {counted(len(more), 'more problem')}")
+        blocks.append(Block("\n".join(lines)))
+    if circumstances.may_mend and (command := mend(report)):
+        blocks.append(
+            Block(f"To mend it, run this and commit what it changes:\n\n{_code(command)}")
+        )
+    if footer := _footer(report, circumstances):
+        blocks.append(Block(f"<sub>{footer}</sub>"))
+    url = circumstances.run_url
+    return fit(blocks, limit, see=f"See [the run]({url}) for the full report." if url else "")
+
+
+def _heading(report: Report, circumstances: Circumstances) -> str:
+    name = (
+        "corpus-bench" if report.config == CONFIG_NAME else f"corpus-bench ({text(report.config)})"
+    )
+    headline = circumstances.headline or findings.headline(report).removeprefix("The ")
+    return f"### {'✅' if report.passes else '❌'} {name}: {text(headline, 400)}"
+
+
+def _lead(report: Report, circumstances: Circumstances) -> list[str]:
+    lead = []
+    if report.gate and (report.gate.first_run or report.gate.before or report.gate.after):
+        described = text(gate.describe(report.gate), 800)
+        lead.append(described if report.gate.passes else f"**{described}**")
+    if report.gate and not report.gate.first_run:
+        is_own_release = report.delta.headers.get("release") == report.delta.headers.get("version")
+        keys = ["postgres"] if is_own_release else ["release", "postgres"]
+        lead += delta_markdown.header_changes(report.delta, keys)
+        changes = f"{summary(report.delta).capitalize()}."
+        lead.append(f"**{changes}**" if report.delta.regressions else changes)
+    if report.is_partial:
+        lead.append(text(findings.extent(report), 1000))
+    return [*lead, *filter(None, [circumstances.note])]
+
+
+def _problem(problem: Problem) -> str:
+    # After a word of our own, so that no text can open a heading or a list inside the item.
+    return f"**{problem.kind}**: {text(str(problem), 400)}"
+
+
+def _code(command: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
+    return f"{fence}sh\n{printable(command)}\n{fence}"
+
+
+def _footer(report: Report, circumstances: Circumstances) -> str:
+    """No link to the run, which would make every rerun an edit."""
+    head = f"Commit {text(circumstances.head[:12])}" if circumstances.head else ""
+    return f"{head} against {report.gate.base[:12]}." if head and report.gate else head

@@ -1,0 +1,145 @@
+"""The Action's inputs and its circumstances, read once from the runner's environment."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from corpus_bench.errors import BadInput, Location, suggest
+from corpus_bench.installation import CONFIG_NAME
+
+MODES = ("check", "run", "rerun", "comment")
+DEFAULTS = {
+    "mode": "check",
+    "config": CONFIG_NAME,
+    "tag": "",
+    "subjects": "",
+    "shard": "",
+    "comment": "true",
+    "fail-on-regression": "false",
+    "report": "",
+    "github-token": "",
+}
+
+# An input that its mode would ignore is refused, or a workflow would seem to do what it doesn't.
+_ONLY_FOR = {
+    "tag": ("rerun",),
+    "subjects": ("check", "run", "rerun"),
+    "shard": ("run",),
+    "fail-on-regression": ("check",),
+    "report": ("comment",),
+}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    mode: str
+    # Relative to the workspace, in one spelling, because it is the comment's key.
+    config: str
+    tag: str
+    subjects: str
+    shard: str
+    comment: bool
+    fail_on_regression: bool
+    report: str
+    token: str = field(repr=False)
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str], workspace: Path) -> Self:
+        given = {name: _input(environment, name) or default for name, default in DEFAULTS.items()}
+        mode = given["mode"]
+        if mode not in MODES:
+            raise BadInput(f"mode: there is no mode {mode!r}", suggest(mode, MODES))
+        for name, modes in _ONLY_FOR.items():
+            if mode not in modes and given[name].lower() != DEFAULTS[name]:
+                cause = f"{name}: mode {mode} doesn't take this input"
+                raise BadInput(cause, f"Remove it, or use mode {' or '.join(modes)}.")
+        if mode == "comment" and not given["report"]:
+            raise BadInput("report: mode comment needs this input", "Name the downloaded report.")
+        if not re.fullmatch(r"[!-~]*", given["github-token"]):
+            raise BadInput("github-token: this is not a token", "Check the secret for stray text.")
+        config = Path(os.path.normpath(workspace / given["config"]))
+        if not config.is_relative_to(workspace):
+            raise BadInput("config: this is outside the workspace", "Give a path inside it.")
+        return cls(
+            mode=mode,
+            config=config.relative_to(workspace).as_posix(),
+            tag=given["tag"],
+            subjects=re.sub(r",?\s*\n\s*", ",", given["subjects"]),
+            shard=given["shard"],
+            comment=_boolean(given, "comment"),
+            fail_on_regression=_boolean(given, "fail-on-regression"),
+            report=given["report"],
+            token=given["github-token"],
+        )
+
+
+@dataclass(frozen=True)
+class Context:
+    workspace: Path
+    event_name: str
+    event: Any
+    repository: str
+    sha: str
+    ref: str
+    server_url: str
+    api_url: str
+    graphql_url: str
+    run_id: str
+    # Empty for `uses: ./`.
+    action_repository: str
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        def variable(name: str, default: str = "") -> str:
+            return environment.get(f"GITHUB_{name}") or default
+
+        api_url = variable("API_URL", "https://api.github.com").rstrip("/")
+        return cls(
+            workspace=Path(variable("WORKSPACE", ".")).resolve(),
+            event_name=variable("EVENT_NAME"),
+            event=_payload(variable("EVENT_PATH")),
+            repository=variable("REPOSITORY"),
+            sha=variable("SHA"),
+            ref=variable("REF"),
+            server_url=variable("SERVER_URL", "https://github.com").rstrip("/"),
+            api_url=api_url,
+            graphql_url=variable("GRAPHQL_URL", f"{api_url.removesuffix('/v3')}/graphql"),
+            run_id=variable("RUN_ID"),
+            action_repository=variable("ACTION_REPOSITORY"),
+        )
+
+    def at(self, path: str) -> Any:
+        """A value of the event, such as `pull_request.head.sha`, or None."""
+        return dig(self.event, path)
+
+    def run_url(self, run_id: object = None) -> str | None:
+        run = run_id or self.run_id
+        return f"{self.server_url}/{self.repository}/actions/runs/{run}" if run else None
+
+
+def dig(data: Any, path: str) -> Any:
+    for key in path.split("."):
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def _input(environment: Mapping[str, str], name: str) -> str:
+    variable = f"INPUT_{name.upper()}"
+    return (environment.get(variable) or environment.get(variable.replace("-", "_"), "")).strip()
+
+
+def _boolean(given: Mapping[str, str], name: str) -> bool:
+    if given[name].lower() not in ("true", "false"):
+        raise BadInput(f"{name}: {given[name]!r} is neither true nor false", "Write one of them.")
+    return given[name].lower() == "true"
+
+
+def _payload(path: str) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes()) if path else {}
+    except (OSError, ValueError) as error:
+        raise BadInput(f"cannot read the event: {error}", where=Location(path)) from None

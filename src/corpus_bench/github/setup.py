@@ -1,0 +1,127 @@
+"""`init`: the files that a user's repository needs. None that is there already is replaced."""
+
+import json
+import re
+from contextlib import suppress
+from importlib import metadata, resources
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from corpus_bench.errors import BadInput
+from corpus_bench.inputs.document import Document
+from corpus_bench.inputs.text import shown
+from corpus_bench.installation import CONFIG_NAME, bundle, find_config, release
+from corpus_bench.release.fetching import is_address, origin
+from corpus_bench.release.outline import Outline, read_outline
+from corpus_bench.release.repository import Repository, plain
+from corpus_bench.system.files import SCRATCH, write_files
+
+_PLACEHOLDER_OWNER = "org"
+_WORKFLOWS = {"check.yml": "", "comment.yml": "-comment", "rerun.yml": "-rerun"}
+
+
+def set_up(folder: Path, source: str | None, ref: str | None, action: str | None) -> list[str]:
+    """Returns what the user should hear."""
+    folder = folder.resolve()
+    config = find_config(folder) or folder / CONFIG_NAME
+    existing = read_outline(Document.read(config)) if config.exists() else Outline()
+    source = _without_password(plain(source or existing.source or _own_source(), "a source"))
+    uses = action or _action_at(source)
+    if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./+-]+", uses):
+        raise BadInput(f"{uses!r} is not an action", "Write it like OWNER/corpus-bench@v1.")
+    top, branch = _place(folder)
+    inside = folder.relative_to(top)
+    name = "-".join(["corpus-bench", *(re.sub(r"[^\w.-]", "-", part) for part in inside.parts)])
+    values = {
+        "RELEASE": _yaml(plain(ref or f"v{release()}", "a git ref")),
+        "SOURCE": _yaml(source),
+        "CONFIG": _yaml((inside / config.name).as_posix()),
+        "BRANCH": _yaml(branch),
+        "ACTION": uses,
+        "NAME": name,
+    }
+    wanted = {config: _filled("config.yml", values)}
+    for template, suffix in _WORKFLOWS.items():
+        wanted[top / ".github/workflows" / f"{name}{suffix}.yml"] = _filled(template, values)
+    files = {path: text for path, text in wanted.items() if not path.exists()}
+    results = Path(existing.results).as_posix().replace(" ", "[[:space:]]")
+    files |= _with_rule(folder / ".gitattributes", f"{results}/** -text")
+    files |= _with_rule(folder / ".gitignore", f"{SCRATCH}/")
+    write_files(files)
+
+    notes = [f"{'Wrote' if p in files else 'Kept'} {shown(p)}" for p in {**wanted, **files}]
+    if not action and not is_address(source):
+        notes.append(
+            f"A workflow cannot reach {source}. Once corpus-bench is on GitHub, put its URL in"
+            f" `source`, and its owner in place of `{_PLACEHOLDER_OWNER}` in the workflows."
+        )
+    return [
+        *notes,
+        f"Add your tool to {config.name}, run `corpus-bench update`, and commit it all.",
+    ]
+
+
+def _own_source() -> str:
+    """Where this copy was installed from, or failing an address, the folder."""
+    checkout = bundle()
+    with suppress(metadata.PackageNotFoundError):
+        recorded = json.loads(
+            metadata.distribution("corpus-bench").read_text("direct_url.json") or "{}"
+        )
+        if "vcs_info" in recorded:
+            return str(recorded["url"])
+        if "dir_info" in recorded and not (checkout / ".git").exists():
+            checkout = Path(unquote(urlsplit(recorded["url"]).path))
+    if not (checkout / ".git").exists():
+        remedy = "Give --source with the git URL of corpus-bench."
+        raise BadInput("this copy doesn't say which repository it came from", remedy)
+    with Repository.around(checkout) as repository:
+        url = origin(repository)
+    return url if url and is_address(url) else str(checkout)
+
+
+def _without_password(source: str) -> str:
+    """The config is committed. A runner has no SSH key, so GitHub is reached over HTTPS."""
+    source = re.sub(r"^(?:ssh://)?git@github\.com[:/]", "https://github.com/", source)
+    return re.sub(r"^(https?://)[^/]*@", r"\1", source)
+
+
+def _action_at(source: str) -> str:
+    named = re.search(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$", source) if is_address(source) else None
+    repository = named[1] if named else f"{_PLACEHOLDER_OWNER}/corpus-bench"
+    return f"{repository}@v{release().partition('.')[0]}"
+
+
+def _place(folder: Path) -> tuple[Path, str]:
+    """The top of the repository and its default branch. `git init` may be still to come."""
+    if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
+        return folder, "main"
+    with Repository.around(folder) as repository:
+        remote = repository.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        usual = (name for name in ("main", "master") if repository.commit(f"refs/heads/{name}"))
+        branch = (remote or "").removeprefix("origin/") or next(usual, None)
+        return repository.top, branch or repository.ask("symbolic-ref", "--short", "HEAD") or "main"
+
+
+def _filled(template: str, values: dict[str, str]) -> str:
+    text = (resources.files("corpus_bench.github") / "templates" / template).read_text("utf-8")
+    return re.sub(r"%([A-Z]+)%", lambda found: values[found[1]], text)
+
+
+def _yaml(text: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z./][\w./:@+-]*\w", text) and text.lower() not in (
+        "null",
+        "true",
+    )
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def _with_rule(path: Path, rule: str) -> dict[Path, str]:
+    try:
+        text = path.read_bytes().decode() if path.exists() else ""
+    except UnicodeDecodeError:
+        raise BadInput(f"{shown(path)} is not UTF-8", "Save it as that, which git reads.") from None
+    if rule in map(str.strip, text.splitlines()):
+        return {}
+    ending = "\r\n" if "\r\n" in text else "\n"
+    return {path: text + (ending if text and not text.endswith("\n") else "") + rule + ending}
