@@ -1,0 +1,1 @@
+"""Measures corpus-bench side by side with a floor. Run it with `make bench`."""
