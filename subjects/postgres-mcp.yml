@@ -11,6 +11,8 @@ env: {DATABASE_URI: "{dsn}"}
 mcp:
   run: [postgres-mcp, --access-mode=unrestricted]
   cwd: "{dir}"
+  # Its pool opens two connections and uses them in turn.
+  connections: 2
   call: {tool: execute_sql, args: {sql: "{sql}"}}
   # It marks no reply as an error; a failure shows only in the text.
   replies:

@@ -4,6 +4,7 @@ import re
 from concurrent.futures import Future, wait
 
 from corpus_bench.errors import CellFailed, suggest
+from corpus_bench.postgres.connection import column, connect_runner
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.subjects.account import Account
 from corpus_bench.subjects.answer import Answer, Seen
@@ -13,6 +14,9 @@ from corpus_bench.subjects.route import Route
 from corpus_bench.subjects.spec import Mcp
 from corpus_bench.subjects.stage import Stage
 from corpus_bench.subjects.tool_process import ToolProcess
+from corpus_bench.system.waiting import wait_until
+
+_IDLE_AGENTS = "SELECT pid FROM pg_stat_activity WHERE usename = 'agent' AND state = 'idle'"
 
 
 class McpRoute(Route):
@@ -112,7 +116,16 @@ class McpRoute(Route):
             self._agreed = self._session.connect(self._stage.spec.timeout)
         except Exception as error:
             raise self._broken(error) from None
+        if self._mcp.connections:
+            self._await_pool()
         return self._session
+
+    def _await_pool(self) -> None:
+        """While a pool is still filling, timing decides which connection a statement gets."""
+        wanted, seconds = self._mcp.connections, self._stage.spec.timeout
+        with connect_runner(self._stage.superuser) as admin:
+            if not wait_until(lambda: len(column(admin, _IDLE_AGENTS)) >= wanted, seconds):
+                raise self._stage.timed_out(f"opening {wanted} connections")
 
     def _broken(self, error: BaseException) -> CellFailed:
         self._tool.require_alive(within_seconds=0.5)

@@ -99,6 +99,7 @@ class Mcp(Launched):
     url: Text | None = Field(None, description="For streamable HTTP. Default: stdio.")
     headers: dict[str, str] = Field(default_factory=dict)
     protocol: Literal["auto", "legacy"] = "auto"
+    connections: int = Field(0, ge=0, description="How many its pool opens before it is ready.")
     call: ToolCall
     read: ReadCall | None = None
     confirm: ConfirmCall | None = None
