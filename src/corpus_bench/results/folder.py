@@ -5,6 +5,7 @@ from pathlib import Path
 
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.text import shown
+from corpus_bench.results.board import join, split
 from corpus_bench.results.format import Results, read_results
 
 _MAKE_SOME = "Make some with `corpus-bench update`, or name a file from `run --out`."
@@ -45,15 +46,11 @@ def _side_by_side(parts: Sequence[tuple[str, Results]], order: Sequence[str]) ->
             if value != (expected := _method(first)[what]):
                 cause = f"its {what} is {value}, and {first_file}'s is {expected}"
                 raise BadInput(cause, _PLAY_AGAIN, where)
-    rank = {name: index for index, name in enumerate(order)}
-    subjects = [subject for _, part in parts for subject in part.subjects]
     # Two projects may give the same scenarios versions of their own.
     version = first.version if all(part.version == first.version for _, part in parts) else None
-    return first.model_copy(update={"version": version}).with_cells(
-        sorted(subjects, key=lambda subject: rank.get(subject.name, len(rank))),
-        first.scenarios,
-        (cell for _, part in parts for cell in part.results),
-    )
+    board = {name: one for _, part in parts for name, one in split(part).items()}
+    names = dict.fromkeys(name for name in [*order, *board] if name in board)
+    return join((board[name] for name in names), first.model_copy(update={"version": version}))
 
 
 def _played(part: Results) -> set[tuple[str, str]]:
