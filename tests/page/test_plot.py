@@ -39,6 +39,13 @@ def test_a_dot_lies_at_its_shares(scored):
     assert ["c", "50, 20"] in [[t.text for t in g.findall("{*}text")] for g in svg.findall("{*}g")]
 
 
+def test_a_row_of_neighbours_shares_a_label_inside_the_axes(scored):
+    scores = {"none": (0, 50), "toolbox": (0, 45), "full-access": (2, 42), "reference": (17, 36)}
+    svg = ElementTree.fromstring(render_plot(scored(scores)))
+    assert len(svg.findall("{*}g")) == 2
+    assert len(svg.findall("{*}path[@class='leader']")) == 4
+
+
 def test_a_corpus_with_no_controls_still_plots(board):
     assert "<circle" in render_plot(board.only(scenarios=["b-batch"]))
 

@@ -53,18 +53,17 @@ _COLUMN, _LINE, _PADDING = 8, 16, 5
 _MOST_COLUMNS = 32
 _LAST_CYRILLIC = 0x52F
 _DOT = 6
-_NEARBY = 34
+# How near dots must be to share a label. The first that leaves room for every label is used.
+_NEARBY = (32, 48, 72)
 
 
 def render_plot(results: Results, standalone: bool = True) -> str:
     """A standalone plot brings its own style and background, so it reads on any page."""
-    subjects = {subject.name: subject for subject in results.subjects}
     dots = list(dict.fromkeys(map(_dot, results.totals)))
-    labels: list[Label] = []
-    # The largest labels have the fewest places to go, so they choose first.
-    for cluster in sorted(_clusters(results.totals), key=len, reverse=True):
-        lines = [line for totals in cluster for line in _lines(subjects[totals.subject], totals)]
-        labels.append(_place(lines, list(dict.fromkeys(map(_dot, cluster))), dots, labels))
+    for nearby in _NEARBY:
+        labels = _labels(results, dots, nearby)
+        if all(label.dots for label in labels):
+            break
     key = sorted({mark for subject in results.subjects for mark in marks(subject)})
     key_top = max([_BELOW_AXES, *(label.box.bottom + 6 for label in labels)])
     svg = fill(
@@ -103,14 +102,24 @@ def _apart(one: Point, other: Point) -> int:
     return (one.x - other.x) ** 2 + (one.y - other.y) ** 2
 
 
-def _clusters(everyone: Sequence[Totals]) -> list[list[Totals]]:
+def _labels(results: Results, dots: list[Point], nearby: int) -> list[Label]:
+    subjects = {subject.name: subject for subject in results.subjects}
+    labels: list[Label] = []
+    # The largest labels have the fewest places to go, so they choose first.
+    for cluster in sorted(_clusters(results.totals, nearby), key=len, reverse=True):
+        lines = [line for totals in cluster for line in _lines(subjects[totals.subject], totals)]
+        labels.append(_place(lines, list(dict.fromkeys(map(_dot, cluster))), dots, labels))
+    return labels
+
+
+def _clusters(everyone: Sequence[Totals], nearby: int) -> list[list[Totals]]:
     """Neighbours share a label, since separate ones would wall each other's dots in."""
     clusters: list[list[Totals]] = []
     for totals in everyone:
         near = [
             cluster
             for cluster in clusters
-            if any(_apart(_dot(totals), _dot(other)) < _NEARBY**2 for other in cluster)
+            if any(_apart(_dot(totals), _dot(other)) < nearby**2 for other in cluster)
         ]
         clusters = [cluster for cluster in clusters if cluster not in near]
         clusters.append(sorted([*chain(*near), totals], key=_shares, reverse=True))
