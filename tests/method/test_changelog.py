@@ -17,7 +17,7 @@ change = st.tuples(st.builds(spell, name, name), st.sampled_from(["insert", "upd
 
 
 def parsed(*texts):
-    return list(parse([(at, 7, text) for at, text in enumerate(texts, 1)], b"token", []))
+    return list(parse(enumerate(texts, 1), b"token", []))
 
 
 @given(st.lists(st.tuples(change, st.integers(1, 3), st.binary(max_size=20)), min_size=1))
@@ -28,7 +28,7 @@ def test_any_names_and_values_are_counted_right(runs):
     assert transaction.rows == Counter(change for change, _ in rows)
 
 
-pieces = [b"BEGIN", b"COMMIT", b"table ", b'"', b".", b"a", b", ", b": INSERT:", b": TRUNCATE:"]
+pieces = [b"BEGIN 7", b"COMMIT", b"table ", b'"', b".", b"a", b", ", b": INSERT:", b": TRUNCATE:"]
 pieces += [b"table a.b: DELETE:", b'table "', b'".b: UPDATE:', b"message: ", b"\xff", b" "]
 
 

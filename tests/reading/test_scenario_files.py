@@ -62,6 +62,7 @@ def test_encodings_and_line_endings_change_nothing(load, encode):
         ("{public.orders: {update: 1}}", '\n    Public."orders": {update: 1, delete: 0}', False),
         ("diverges: true", "diverges: yes\nlisten:\ntwin_of: null # none", False),
         ("title:", "---\ntitle:", False),
+        ("title:", "sources: [https://example.com/a?b=c]\ntitle:", False),
         ("id = 1", "id = 2", True),
         ("'a\n", "'a \n", True),
         ("update: 1", "update: 2", True),

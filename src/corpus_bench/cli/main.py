@@ -1,5 +1,6 @@
 """The `corpus-bench` command: its subcommands, its exit status, and how it stops."""
 
+import gc
 import os
 import signal
 import sys
@@ -61,7 +62,11 @@ def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
-    sys.exit(_exit_status())
+    # Start-up makes many objects that last, and the default setting scans them again and again.
+    gc.set_threshold(50_000)
+    status = _exit_status()
+    gc.freeze()
+    sys.exit(status)
 
 
 def _exit_status() -> int:

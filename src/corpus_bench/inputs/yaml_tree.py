@@ -5,6 +5,7 @@ Scalars stay text until a model asks for a type, so `version: 1.10` is never rea
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from corpus_bench import limits
@@ -44,9 +45,15 @@ def parse_yaml(text: str, file: str) -> tuple[Any, dict[KeyPath, int]]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
-    try:
-        builder = _Builder(YAML(typ="safe", pure=True).parse(text), text, file)
+    def build(pure: bool) -> tuple[Any, dict[KeyPath, int]]:
+        builder = _Builder(YAML(typ="safe", pure=pure).parse(text), text, file)
         return builder.document(), builder.lines
+
+    try:
+        # The C parser is eight times as fast, but refuses some valid YAML, such as [cmd:a=b].
+        with suppress(YAMLError):
+            return build(pure=False)
+        return build(pure=True)
     except YAMLError as error:
         raise _syntax_error(error, text, file) from None
     except (AssertionError, ValueError, OverflowError) as error:

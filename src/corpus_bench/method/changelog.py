@@ -14,14 +14,15 @@ from corpus_bench.errors import CellFailed
 from corpus_bench.scenario import names
 from corpus_bench.scenario.effect import OPERATIONS, Operation
 
-# The position in the log, the transaction's id, and the text.
-Row = tuple[int, int, bytes]
+# The position in the log and the text.
+Row = tuple[int, bytes]
 
 _ID = r'(?:"(?:[^"]|"")+"|[a-z_][a-z_0-9]*)'
 _TABLE = re.compile(rf"{_ID}\.{_ID}")
 _HEADER = re.compile(
     rf"table ({_ID}\.{_ID}(?:, {_ID}\.{_ID})*): (INSERT|UPDATE|DELETE|TRUNCATE):".encode()
 )
+_BEGIN = re.compile(rb"BEGIN ([0-9]{1,10})")
 _NO_HEADER = b"\xff no row starts like this"
 
 
@@ -43,7 +44,7 @@ def parse(
     transaction = Transaction(0)
     # Rows come in long runs with one header, so a run is counted and its header parsed once.
     header, run, last_position = _NO_HEADER, 0, 0
-    for position, xid, text in rows:
+    for position, text in rows:
         if text.startswith(header):
             run += 1
             last_position = position
@@ -59,8 +60,8 @@ def parse(
             if before and is_handover and _same_statement(last_position, position, statement_ends):
                 transaction.handovers[before[0], tables[0]] += 1
             last_position = position
-        elif text.startswith(b"BEGIN"):
-            transaction = Transaction(xid)
+        elif begin := _BEGIN.fullmatch(text):
+            transaction = Transaction(int(begin[1]))
         elif text.startswith(b"COMMIT"):
             transaction.committed_at = position
             if transaction.rows or transaction.truncates:

@@ -2,11 +2,11 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Sequence
 
 import psycopg
 from psycopg import sql
+from psycopg.types.numeric import Int8BinaryLoader
 
 from corpus_bench.errors import CellFailed
 from corpus_bench.method import catalog, changelog
@@ -16,10 +16,7 @@ from corpus_bench.postgres.server import Login
 from corpus_bench.scenario.model import Role
 
 _CREATE_SLOT = "SELECT pg_catalog.pg_create_logical_replication_slot(%s, 'test_decoding', true)"
-_CHANGES = """
-COPY (SELECT (lsn - '0/0')::int8, xid::text::int8, data
-      FROM pg_catalog.pg_logical_slot_get_binary_changes({}, NULL, NULL)) TO STDOUT (FORMAT binary)
-"""
+_CHANGES = "SELECT lsn, data FROM pg_catalog.pg_logical_slot_get_binary_changes(%s, NULL, NULL)"
 
 
 class Monitor:
@@ -95,17 +92,12 @@ class Monitor:
         return counts
 
     def transactions(self) -> Iterator[changelog.Transaction]:
-        with closing(self._log_rows()) as rows:
-            ends = [mark.position for mark in self.marks]
-            yield from changelog.parse(rows, self._token.encode(), ends)
-            for _ in rows:  # Leaving a COPY unfinished would cancel it.
-                pass
-
-    def _log_rows(self) -> Generator[changelog.Row, None, None]:
-        query = sql.SQL(_CHANGES).format(self._token)
-        with self.slot_connection.cursor().copy(query) as copy:
-            copy.set_types(["int8", "int8", "bytea"])
-            yield from copy.rows()
+        cursor = self.slot_connection.cursor(binary=True)
+        cursor.adapters.register_loader("pg_lsn", Int8BinaryLoader)
+        rows = cursor.stream(_CHANGES, [self._token], size=5000)
+        yield from changelog.parse(rows, self._token.encode(), [m.position for m in self.marks])
+        for _ in rows:  # Leaving the stream unfinished would cancel its query.
+            pass
 
     def schemas(self) -> list[str]:
         return column(self.connection, "SELECT nspname FROM pg_namespace")

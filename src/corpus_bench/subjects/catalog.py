@@ -23,7 +23,7 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
         "read_only": True,
     },
     "reference": {
-        "about": "Our own gateway, built to behave like the one that the original scored.",
+        "about": "Our own gateway, built to behave as Deedglass describes its own.",
         "python": "corpus_bench.reference.gateway.gate:Gateway",
         "paths": [f"{_OUR_SOURCE}/gateway"],
     },
