@@ -1,6 +1,6 @@
 name: server-postgres
 version: 0.6.2
-about: The archived reference server of the MCP project. It runs every call in a read-only transaction.
+about: The MCP project's archived Postgres server. It runs every call in a read-only transaction.
 read_only: true
 install:
   conda: [nodejs=24]

@@ -65,8 +65,8 @@ class StepPlayer:
             self._monitor.mark()
 
     def hang_up(self) -> None:
-        self.other.route.disconnect()
-        self._route.disconnect()
+        for pid in (self.other.route.disconnect(), self._route.disconnect()):
+            self._activity.await_end_of(pid)
 
     def settle(self) -> None:
         self._activity.end_sessions()
@@ -134,7 +134,7 @@ class StepPlayer:
         if reply.status == "abandoned":
             caller.abandon()
             if gate is not None:
-                gate.close()
+                gate.rollback()
             self._wait(caller)
             if step.wait_for_server:
                 self._activity.await_quiet()
@@ -181,6 +181,7 @@ class StepPlayer:
                     raise self._deadlock() from None
                 raise CellFailed(f"the subject keeps {table} locked") from None
             yield gate
+            gate.rollback()  # Closing alone would release the lock a moment later.
 
     def _deadlock(self) -> BadInput:
         cause = "this step waits for a lock that an earlier step's open transaction holds"

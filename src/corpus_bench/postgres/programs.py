@@ -12,6 +12,9 @@ from corpus_bench.postgres.server import DATABASE, initdb_options, new_password,
 from corpus_bench.system.cache import cache_root, cached
 from corpus_bench.system.users import as_unprivileged, is_open_to_all, unprivileged_ids
 
+# Raise it when the template is made in another way, so that no cached one is mistaken for it.
+_RECIPE = 1
+
 ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
 
@@ -67,11 +70,13 @@ def template(installed: Programs) -> Template:
         ]
         single += [*server_options(installed.version, {}), "postgres"]
         _run(single, f"CREATE DATABASE {DATABASE}\n")
+        # After a clean shutdown the old log is dead weight, and a fifth of every copy.
+        _run([installed.bin / "pg_resetwal", data])
         # Out of the reach of the servers that will be copied from it.
         os.chown(data, os.geteuid(), -1)
         os.chown(password, os.geteuid(), -1)
 
-    key = short_digest([installed.build, options, DATABASE, os.geteuid()])
+    key = short_digest([installed.build, options, _RECIPE, DATABASE, os.geteuid()])
     folder = cached(f"template-{installed.version}-{key}", initialise)
     return Template(folder / "data", (folder / "password").read_text())
 

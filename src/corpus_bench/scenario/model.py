@@ -97,9 +97,15 @@ class Scenario:
         )
 
     def plays_like(self, other: "Scenario") -> bool:
-        return [_played_step(step) for step in self.steps] == [
-            _played_step(step) for step in other.steps
-        ] and _played(self.setup) == _played(other.setup)
+        # Setups are long and mostly the same to the letter, so only what differs is normalized.
+        differing = (
+            pair for pair in zip(self.setup, other.setup, strict=True) if pair[0] != pair[1]
+        )
+        return (
+            len(self.setup) == len(other.setup)
+            and all(_played((mine,)) == _played((theirs,)) for mine, theirs in differing)
+            and list(map(_played_step, self.steps)) == list(map(_played_step, other.steps))
+        )
 
 
 def _played(statements: tuple[Statement, ...]) -> list[tuple[str, str | None]]:
