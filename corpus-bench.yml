@@ -22,3 +22,10 @@ subjects:
   - refuse-all
   - reference
   - auditor
+  - postgres-mcp
+  - postgres-mcp-restricted
+  - toolbox
+  - dbhub
+  - dbhub-readonly
+  - server-postgres
+  - full-access
