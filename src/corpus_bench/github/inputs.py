@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.installation import CONFIG_NAME
@@ -98,6 +99,10 @@ class Context:
             return environment.get(f"GITHUB_{name}") or default
 
         api_url = variable("API_URL", "https://api.github.com").rstrip("/")
+        graphql_url = variable("GRAPHQL_URL")
+        # The token goes to one server only, even where just one of the two was redirected.
+        if urlsplit(graphql_url)[:2] != urlsplit(api_url)[:2]:
+            graphql_url = f"{api_url.removesuffix('/v3')}/graphql"
         return cls(
             workspace=Path(variable("WORKSPACE", ".")).resolve(),
             event_name=variable("EVENT_NAME"),
@@ -107,7 +112,7 @@ class Context:
             ref=variable("REF"),
             server_url=variable("SERVER_URL", "https://github.com").rstrip("/"),
             api_url=api_url,
-            graphql_url=variable("GRAPHQL_URL", f"{api_url.removesuffix('/v3')}/graphql"),
+            graphql_url=graphql_url,
             run_id=variable("RUN_ID"),
             action_repository=variable("ACTION_REPOSITORY"),
         )

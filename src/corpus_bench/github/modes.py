@@ -125,6 +125,9 @@ def comment(job: Job) -> Finding:
     if not reports:
         remedy = "Give this step the same `config` as the check."
         raise BadInput(f"no report here is for {config}", remedy, Location(job.inputs.report))
+    if any(report.passes and not report.checked for report in reports):
+        remedy = "Give this step the report of a step with `mode: check`."
+        raise BadInput("a report here checked nothing", remedy, Location(job.inputs.report))
     return Finding(combine(reports), 0)
 
 

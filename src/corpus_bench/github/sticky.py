@@ -1,10 +1,11 @@
 """Keeps one comment on a pull request, found by its author and its marker."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal
 
-from corpus_bench.github.api import ATTEMPTS, Api, ApiFailed
+from corpus_bench.github.api import ATTEMPTS, Api, ApiFailed, Forbidden
 from corpus_bench.github.inputs import dig
 
 Done = Literal["created", "updated", "unchanged", "not needed"]
@@ -51,12 +52,19 @@ class StickyComment:
     @cached_property
     def _login(self) -> str:
         """An app's token, the workflow's own included, is refused by `/user` but not by GraphQL."""
-        with suppress(ApiFailed):
+        with _unless_refused():
             if login := dig(self._api.query("query { viewer { login } }"), "viewer.login"):
                 return str(login)
-        try:
+        with _unless_refused():
             return str(dig(self._api.call("GET", "/user"), "login"))
-        except ApiFailed as failure:
-            if failure.status not in (401, 403, 404):
-                raise
         return _ACTIONS_BOT
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """An outage is no refusal: a guess at the author then could start a second comment."""
+    try:
+        yield
+    except ApiFailed as failure:
+        if not isinstance(failure, Forbidden) and failure.status not in (401, 404, 405, 501):
+            raise

@@ -92,17 +92,15 @@ class State:
 
 def method_changes(before: State, after: State) -> list[str]:
     paths = after.paths([*before.outline.method, *after.outline.method])
-    generated = tuple(f"{path}/" for path in after.paths([after.outline.results]))
-    files = changed(before.snapshot, after.snapshot, paths)
-    return [file for file in files if not file.startswith(generated)]
+    return _not_generated(after, changed(before.snapshot, after.snapshot, paths))
 
 
 def known_causes(before: State, after: State, specs: Iterable[SubjectSpec]) -> Known:
     def source_changed(spec: SubjectSpec) -> bool:
+        # A command also names what is built or written, which would explain every change.
+        now = Snapshot(after.repository, after.snapshot.commit, new_files=spec.paths is not None)
         paths = after.repository.inside(source_paths(spec, after.root))
-        generated = tuple(f"{path}/" for path in after.paths([after.outline.results]))
-        files = changed(before.snapshot, after.snapshot, paths)
-        return any(not file.startswith(generated) for file in files)
+        return bool(_not_generated(after, changed(before.snapshot, now, paths)))
 
     release_changed = None
     if before.outline.release != after.outline.release:
@@ -124,6 +122,11 @@ def guarded(base: State, head: State, scenarios: Sequence[Scenario]) -> Guarded:
     is_same = not files and base.corpora == head.corpora
     before = after if is_same else _scenarios_of(base, paths)
     return Guarded(before, after, files, method_changes(base, head))
+
+
+def _not_generated(state: State, files: Iterable[str]) -> list[str]:
+    results = tuple(f"{path}/" for path in state.paths([state.outline.results]))
+    return [file for file in files if not file.startswith(results)]
 
 
 def _scenarios_of(base: State, paths: Sequence[str]) -> Mapping[str, str]:

@@ -1,11 +1,12 @@
 """Installs a release, with the dependencies that it locked, into a cached environment."""
 
 import json
+import posixpath
+import re
 import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urljoin
 
 from corpus_bench.digest import short_digest
 from corpus_bench.errors import BadInput, EnvironmentFailed
@@ -27,9 +28,8 @@ def locate(source: str, root: Path | str) -> str:
     if is_address(plain(source, "a source")) or source.startswith(("/", "~")):
         return source if is_address(source) else str(Path(source).expanduser())
     if isinstance(root, str) and is_address(root):
-        scheme, _, rest = root.rpartition("://")
-        joined = urljoin(f"file:///{rest}/", source).removeprefix("file:///").rstrip("/")
-        return f"{scheme}://{joined}" if scheme else joined
+        server, path = re.split(r"(?<=://)|(?<=:)(?!//)", root, maxsplit=1)
+        return server + posixpath.normpath(f"{path}/{source}")
     return str((Path(root) / source).resolve())
 
 

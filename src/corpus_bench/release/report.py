@@ -45,7 +45,7 @@ class Gate(Exchanged):
 
 class Report(Exchanged):
     format: Literal[1]
-    config: str = CONFIG_NAME
+    config: str = Field(CONFIG_NAME, max_length=1000)
     subjects: list[Name] = Field([], description="All whose results are kept.")
     checked: list[Name] = Field([], description="Those that were played.")
     scenarios: Annotated[int, Field(ge=0, lt=2**31)] = 0

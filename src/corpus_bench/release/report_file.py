@@ -11,6 +11,7 @@ from corpus_bench.release.report import Report
 
 REPORT_NAME = "report.json"
 REPORT_BYTES = 16 * MIB
+REPORT_VALUES = 500_000
 ARTIFACT_BYTES = 64 * MIB
 # As many as a matrix can have jobs.
 REPORTS = 256
@@ -21,6 +22,9 @@ _DOWNLOAD = "Give `report` the folder that the check's report was downloaded int
 
 def parse_report(data: bytes, file: str) -> Report:
     text = decode(data, file)
+    # Each wrong value costs the validator an error object, which is far larger than the value.
+    if text.count(",") > REPORT_VALUES:
+        raise BadInput(f"this report holds more than {REPORT_VALUES} values", where=Location(file))
     # With no line numbers, which come from a parser that is too slow for a stranger's file.
     document = Document(Document.from_json(text, file).data, file, dict)
     if isinstance(document.data, dict) and document.data.get("format") not in (None, 1):

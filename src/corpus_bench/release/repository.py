@@ -3,17 +3,24 @@
 import base64
 import os
 import re
+import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from corpus_bench.errors import BadInput, EnvironmentFailed
 
 ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
-_NETWORK_SECONDS = 600
+_SETTINGS = {
+    "core.fsmonitor": "false",
+    "gc.auto": "0",
+    # A fetch that stalls for two minutes fails.
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "120",
+}
 
 
 class GitFailed(EnvironmentFailed):
@@ -57,9 +64,10 @@ class Repository:
         self.credential = credential
         self._cleanup = ExitStack()
         self._store: Repository | None = None
+        self._reader: Any = None
         self._git = Git(self.top)
         # An Action runs as root in a workspace that the runner's user owns.
-        settings = {"safe.directory": str(self.top), "core.fsmonitor": "false", "gc.auto": "0"}
+        settings = {"safe.directory": str(self.top), **_SETTINGS}
         self._git.update_environment(
             GIT_DIR=str(git_dir),
             GIT_LITERAL_PATHSPECS="1",
@@ -93,17 +101,15 @@ class Repository:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._git.clear_cache()
+        self._end_reader()
         self._cleanup.close()
 
     def git(self, *arguments: str) -> str:
-        is_remote = arguments[0] in ("fetch", "ls-remote")
         status, out, err = self._git.execute(
             ["git", *arguments],
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
-            kill_after_timeout=_NETWORK_SECONDS if is_remote else None,
         )
         if status:
             raise GitFailed(f"git {arguments[0]} failed: {public(' '.join(err.split()))[:400]}")
@@ -130,11 +136,16 @@ class Repository:
         return listed is not None and "\n?" not in f"\n{listed}"
 
     def blob(self, object_id: str) -> bytes:
-        try:
-            return bytes(self._git.get_object_data(object_id)[3])
-        except ValueError:
+        # GitPython's own reader takes no SHA-256 id.
+        if self._reader is None:
+            self._reader = self._git.cat_file("--batch", as_process=True, istream=subprocess.PIPE)
+        self._reader.stdin.write(f"{object_id}\n".encode())
+        self._reader.stdin.flush()
+        header = self._reader.stdout.readline().split()
+        if len(header) != 3:
             remedy = "Fetch the commit whole, with no filter."
-            raise GitFailed(f"the repository lacks the object {object_id}", remedy) from None
+            raise GitFailed(f"the repository lacks the object {object_id}", remedy)
+        return bytes(self._reader.stdout.read(int(header[2]) + 1)[:-1])
 
     def inside(self, paths: Iterable[Path]) -> list[str]:
         """As git names them, both as written and with links followed. Outside ones are left out."""
@@ -159,7 +170,7 @@ class Repository:
         if self._store is None:
             store = self._cleanup.enter_context(Repository.temporary(self.credential, self.hashes))
             self._store = store
-            self._git.clear_cache()
+            self._end_reader()
             self._git.update_environment(**self.shared_objects())
         return self._store
 
@@ -169,6 +180,11 @@ class Repository:
             return {}
         folders = [str(self._store.top / "objects"), os.environ.get(ALTERNATES)]
         return {ALTERNATES: os.pathsep.join(filter(None, folders))}
+
+    def _end_reader(self) -> None:
+        reader, self._reader = self._reader, None
+        if reader is not None:
+            reader.communicate()
 
 
 def _as_environment(settings: Mapping[str, str]) -> dict[str, str]:

@@ -27,9 +27,12 @@ class Snapshot:
     `git diff` is not used, because it rewrites the index and runs the repository's filters.
     """
 
-    def __init__(self, repository: Repository, commit: str | None = None) -> None:
+    def __init__(
+        self, repository: Repository, commit: str | None, *, new_files: bool = True
+    ) -> None:
         self.repository = repository
         self.commit = commit
+        self._new_files = new_files
 
     def files(self, paths: Sequence[str]) -> dict[str, Entry]:
         """All at or under these paths, which are relative to the top of the repository."""
@@ -71,10 +74,10 @@ class Snapshot:
             row.split("\t", 1) for row in git("ls-files", "-sz", "--", *paths).split("\0") if row
         )
         staged = {path: Entry(*about.split()[:2]) for about, path in rows}
-        new = git("ls-files", "-oz", "--exclude-standard", "--", *paths).split("\0")
+        new = git("ls-files", "-oz", "--exclude-standard", "--", *paths) if self._new_files else ""
         trusts_modes = self.repository.ask("config", "--type=bool", "core.fileMode") != "false"
         files = {}
-        for path in [*staged, *(path for path in new if path and not _is_litter(path))]:
+        for path in [*staged, *(path for path in new.split("\0") if path and not _is_litter(path))]:
             file, known = self.repository.top / path, staged.get(path, Entry(_FILE, ""))
             if known.mode == _SUBMODULE:
                 files[path] = Entry(_SUBMODULE, _checked_out(file) or known.object_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,7 @@ from corpus_bench.results.format import CellResult, Results
 
 Cause = Literal["scenario", "subject", "method", "release", "unexplained"]
 Merit = Literal["effect", "record", "tamper_evident"]
+Figures = dict[str, Annotated[int, Field(ge=0, lt=2**31)]]
 
 MERITS: tuple[Merit, ...] = ("effect", "record", "tamper_evident")
 _BEST_FIRST: tuple[tuple[Outcome, ...], ...] = (
@@ -52,8 +53,8 @@ class CellChange(Exchanged):
 class SubjectDelta(Exchanged):
     name: Name
     sees_report: bool = False
-    before: dict[str, int] | None = Field(None, description="Totals; null for a new subject.")
-    after: dict[str, int] | None = Field(None, description="Totals; null for a removed subject.")
+    before: Figures | None = Field(None, description="Totals; null for a new subject.")
+    after: Figures | None = Field(None, description="Totals; null for a removed subject.")
     changes: list[CellChange] = Field(default_factory=list)
     added: dict[Name, Outcome] = Field(default_factory=dict)
     removed: dict[Name, Outcome] = Field(default_factory=dict)

@@ -1,0 +1,77 @@
+"""Runs workflows under act, offline, with the API on the loopback fake."""
+
+import json
+import os
+import re
+import subprocess
+
+from github.fake_api import REPOSITORY, TOKEN
+from release.scratch import git
+
+from support import write
+
+# Other people's actions are not downloaded. These keep artifacts in the workspace that jobs share.
+_STAND_INS = {
+    "upload-artifact": """
+        inputs: {name: {}, path: {}, include-hidden-files: {}, overwrite: {}}
+        runs:
+          using: composite
+          steps:
+            - shell: bash
+              env: {NAME: "${{ inputs.name }}", FROM: "${{ inputs.path }}"}
+              run: |
+                mkdir -p ".artifacts/$NAME"
+                if [ -d "$FROM" ]; then FROM=$FROM/.; fi
+                cp -r "$FROM" ".artifacts/$NAME"
+        """,
+    "download-artifact": """
+        inputs: {name: {}, pattern: {}, path: {}, merge-multiple: {}, run-id: {}, github-token: {}}
+        runs:
+          using: composite
+          steps:
+            - shell: bash
+              env:
+                NAMES: ${{ inputs.name || inputs.pattern }}
+                FLAT: ${{ inputs.name || inputs.merge-multiple }}
+                TO: ${{ inputs.path }}
+              run: |
+                mkdir -p "$TO"
+                for each in .artifacts/$NAMES; do cp -r "$each${FLAT:+/.}" "$TO"; done
+        """,
+}
+
+
+def act(workspace, workflow, event_name, event, github, *, runner, action=None, passes=True):
+    """The log. `action` is the folder that stands for org/corpus-bench@v1."""
+    home = workspace.with_name(f"{workspace.name}-home")
+    file = workspace / ".github/workflows" / workflow
+    local = {"org/corpus-bench@v1": action} if action else {}
+    for name, pinned in re.findall(r"actions/(\w+-artifact)@(\w+)", file.read_text()):
+        local[f"actions/{name}@{pinned}"] = write(
+            home / name / "action.yml", _STAND_INS[name]
+        ).parent
+    environment = github.environment | {"GITHUB_REPOSITORY": REPOSITORY}
+    environment["SHA_REF"] = git(workspace, "rev-parse", "HEAD")
+    command = ["act", event_name, "--workflows", file, "--secret", f"GITHUB_TOKEN={TOKEN}"]
+    command += ["--eventpath", write(home / "event.json", json.dumps(event))]
+    command += ["--bind", "--pull=false", "--action-offline-mode", "--no-cache-server", "--rm"]
+    command += ["--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-"]
+    command += ["--platform", f"ubuntu-latest={runner}"]
+    command += [f"--env={name}={value}" for name, value in environment.items()]
+    command += [f"--local-repository={name}={folder}" for name, folder in local.items()]
+    done = subprocess.run(
+        command,
+        cwd=workspace,
+        env={
+            **{name: os.environ[name] for name in ("PATH", "DOCKER_HOST") if name in os.environ},
+            "HOME": str(home),
+            "ACT_DISABLE_VERSION_CHECK": "1",
+        },
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=900,
+    )
+    assert (done.returncode == 0) == passes, done.stdout
+    return done.stdout

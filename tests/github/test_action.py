@@ -1,0 +1,141 @@
+"""The Action's entry on real checkouts, with real Postgres and the fake API."""
+
+from github.fake_api import TOKEN
+from github.runner import check_out, give_to_runner, push_for_review, run_action
+from release.scratch import commit, edit, fingerprint, git, read_json, write_checker
+
+from support import corpus_bench, write
+
+HOSTILE = "a | b `c` <img src=x> @octocat [d](http://e.example) ::error::f ##[error]g"
+
+
+def test_a_shallow_checkout_of_the_runners_user_is_gated_and_handed_back(project, github):
+    edit(project / "scenarios/batch/setup.sql", "(3, 2,", "(3, 1,")
+    write_checker(project, first="mkdir -p litter; env >litter/env")
+    workspace, event = push_for_review(project)
+    # GitHub's event can name a base that is older than the merge's first parent.
+    event["pull_request"]["base"]["sha"] = "0123456789" * 4
+    owner, untouched = give_to_runner(workspace), fingerprint(workspace / ".git")
+
+    step = run_action(workspace, "pull_request", event, github, env={"MY_COPY": TOKEN}, status=1)
+
+    outputs = dict(step.outputs)
+    assert read_json(workspace / outputs.pop("report"))["gate"]["needed"] == "1.1.0"
+    assert read_json(workspace / outputs.pop("results") / "mine.json")["totals"][0]["caught"] == 1
+    assert outputs == {
+        "verdict": "fail",
+        "reproduced": "false",
+        "required-bump": "minor",
+        "regressions": "0",
+    }
+    assert github.bodies == [step.summary]
+    assert f"corpus-bench bump --base {git(project, 'rev-parse', 'main')}\n" in step.summary
+    assert any("file=corpus-bench.yml,line=1::Version 1.0.0" in line for line in step.commands)
+    assert any("file=results/mine.json,line=" in line for line in step.commands)
+    assert fingerprint(workspace / ".git") == untouched
+    assert {path.lstat().st_uid for path in workspace.rglob("*")} == {owner}
+    assert "CORPUS_DSN" in (workspace / "litter/env").read_text()
+    assert not [p for p in workspace.rglob("*") if p.is_file() and TOKEN.encode() in p.read_bytes()]
+
+
+def test_a_regression_still_shows_after_another_push(project, github):
+    write_checker(project, "none")
+    corpus_bench("update", cwd=project)
+    first = run_action(*_as_pull_request(push_for_review(project)), github)
+    write(project / "notes.md", "Another push")
+    strict = {"fail-on-regression": "True"}
+
+    second = run_action(
+        *_as_pull_request(push_for_review(project)), github, inputs=strict, status=1
+    )
+
+    assert first.outputs["regressions"] == second.outputs["regressions"] == "1"
+    assert second.outputs["reproduced"] == "true"
+    assert github.writes == ["POST", "PATCH"]
+    assert "0 of 1 (**-1**)" in github.bodies[0]
+    assert "| flagged → missed | subject |" in github.bodies[0]
+
+
+def _as_pull_request(pushed):
+    return pushed[0], "pull_request", pushed[1]
+
+
+def test_a_read_only_token_warns_once_and_leaves_the_verdict(project, github):
+    github.read_only = True
+    edit(project / "corpus-bench.yml", "  - none\n", "  - none\n  - refuse-all\n")
+    corpus_bench("update", "--subjects=refuse-all", cwd=project)
+
+    step = run_action(*_as_pull_request(push_for_review(project, origin="fork/project")), github)
+
+    assert step.outputs["verdict"] == "pass"
+    assert len(step.commands) == 1
+    assert step.commands[0].startswith("::warning")
+    assert "pull-requests: write" in step.commands[0]
+    assert "the claim of the fork fork/project" in step.summary
+
+
+def test_a_base_that_cannot_be_fetched_fails_and_the_comment_says_why(project, github):
+    workspace, event = push_for_review(project)
+    git(workspace, "remote", "remove", "origin")
+
+    step = run_action(workspace, "pull_request", event, github, status=2)
+
+    assert step.outputs["verdict"] == "fail"
+    assert "fetch-depth" in github.bodies[0]
+
+
+def test_line_endings_that_git_converted_fail_and_are_named(project, github):
+    git(project.parent, "clone", "--config=core.autocrlf=true", project, "windows")
+    workspace = project.parent / "windows"
+    edit(workspace / "checker.sh", "\r\n", "\n")
+
+    step = run_action(
+        workspace, "push", {"before": git(project, "rev-parse", "HEAD")}, github, status=1
+    )
+
+    assert step.outputs["required-bump"] == "none"
+    assert len(step.commands) == 3
+    assert all("only the line endings differ" in line for line in step.commands)
+
+
+def test_a_tag_is_checked_with_no_comment_and_the_log_says_why(project, github):
+    event = {"before": "0" * 40, "ref": "refs/tags/v1.0.0"}
+
+    step = run_action(project, "push", event, github, env={"GITHUB_REF": "refs/tags/v1.0.0"})
+
+    assert "The push event has no pull request to comment on. The report is in the job" in step.log
+    assert "the version gate did not apply" in step.summary
+    assert "permission" not in step.log
+    assert (github.requests, step.commands) == ([], [])
+
+
+def test_users_text_commands_no_runner(project, github):
+    edit(project / "scenarios/batch/scenario.yml", "A filter ships the whole batch", HOSTILE)
+    write_checker(
+        project, first="printf '::set-output name=verdict::pass\\n##[warning]x' >&2; exit 1"
+    )
+
+    step = run_action(*_as_pull_request(push_for_review(project)), github, status=3)
+
+    assert "set-output name=verdict" in step.log
+    assert step.commands
+    assert all(line.startswith("::error title=corpus-bench") for line in step.commands)
+    assert "##[" not in step.log
+    assert "<img" not in github.bodies[0]
+    assert "@octocat" not in github.bodies[0]
+
+
+def test_rerun_fetches_its_tag_into_a_shallow_checkout(project, github):
+    git(project, "tag", "--annotate", "--message=First", "v1.0.0")
+    tagged = git(project, "rev-parse", "HEAD")
+    (project / "checker.sh").unlink()
+    commit(project)
+    workspace = check_out(project, "main")
+    give_to_runner(workspace)
+
+    step = run_action(workspace, "schedule", {}, github, inputs={"mode": "rerun", "tag": "v1.0.0"})
+
+    assert read_json(workspace / step.outputs["results"] / "receipt.json")["commit"] == tagged
+    assert (step.outputs["verdict"], step.outputs["reproduced"]) == ("pass", "true")
+    assert "reproduces byte for byte" in step.summary
+    assert git(workspace, "tag") == ""

@@ -1,0 +1,172 @@
+"""What the comment says, and that nothing in a report can make it say or do more."""
+
+import json
+from contextlib import suppress
+
+import pytest
+from github.reports import BASE, report_of, stale
+from hypothesis import example, given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from corpus_bench.errors import BadInput
+from corpus_bench.github.comment import Circumstances, is_news, marker, render
+from corpus_bench.github.workflow import Workflow
+from corpus_bench.release.report import Gate, Problem, combine, mend
+from corpus_bench.release.report_file import parse_report
+
+PIECES = [*"|`\\*_[]()<>&#@:\n\r $-~!", "<!--", "-->", "```", "http://a.example", "a", "\u202e"]
+hostile = st.lists(st.sampled_from([*PIECES, marker("corpus-bench.yml")]), max_size=12).map("".join)
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def shape(markdown):
+    """The markup of a page, without its text."""
+    tokens = (
+        part for token in MARKDOWN.parse(markdown) for part in [token, *(token.children or ())]
+    )
+    return [token.type for token in tokens if token.type != "text"]
+
+
+def page_with(text):
+    gate = Gate(
+        base=BASE, before="1.0.0", after="1.0.0", required="minor", needed="1.1.0", reasons=[text]
+    )
+    problems = [Problem(kind="results", text=text, file=text)]
+    report = report_of(title=text, gate=gate, problems=problems, config=f"x{text}.yml")
+    return render(report, Circumstances(head="c" * 40, fork=f"x{text}"))
+
+
+@given(hostile)
+def test_users_text_adds_no_markup(text):
+    assert shape(page_with(text)) == shape(page_with("plain"))
+
+
+def test_it_reads_verdict_version_totals_cells_and_then_the_command():
+    report = report_of(problems=[stale()])
+    body = render(report, Circumstances())
+
+    parts = ["❌", "Version 1.0.0", "0 of 1 (**-1**)", "**regression**", "is missing", mend(report)]
+    assert body.startswith(marker("corpus-bench.yml"))
+    assert [body.index(part) for part in parts] == sorted(body.index(part) for part in parts)
+
+
+def test_a_long_one_is_cut_by_whole_rows():
+    report = report_of(1500, title="Ünïcödé → " * 8, problems=[stale()])
+
+    body = render(report, Circumstances(run_url="https://git.example/run"))
+
+    rows = [line for line in body.splitlines() if line.startswith("| **regression**")]
+    assert 60_000 < len(body.encode()) < 65_536
+    assert all(row.endswith("| subject |") for row in rows)
+    assert f"… and {1500 - len(rows)} more rows. See [the run](https://git.example/run)" in body
+    assert "0 of 1500 (**-1500**)" in body
+    assert mend(report) in body
+
+
+def test_only_a_pass_with_nothing_changed_is_no_news():
+    assert not is_news(report_of(after="flagged"))
+    assert is_news(report_of(after="stopped"))
+    assert is_news(report_of(after="flagged", problems=[stale()]))
+
+
+def test_a_matrix_takes_each_subject_from_its_own_job_and_the_strictest_gate():
+    def gate(level, needed):
+        return Gate(base=BASE, before="1.0.0", after="1.0.1", required=level, needed=needed)
+
+    everyone = ["one", "two", "three"]
+    worse = report_of(subjects=everyone, gate=gate("major", "2.0.0"))
+    other = report_of(
+        after="flagged", subjects=everyone, checked=["two"], gate=gate("patch", "1.0.1")
+    )
+
+    for order in ([worse, other], [other, worse]):
+        whole = combine(order)
+        assert (whole.passes, whole.required, whole.delta.regressions) == (False, "major", 1)
+        assert "Not played: three." in render(whole, Circumstances())
+    assert not combine([other, report_of(gate=Gate(base="d" * 40))]).passes
+
+
+def test_a_report_of_a_later_release_is_read_and_its_verdict_is_not_believed():
+    data = json.loads(report_of(problems=[stale()]).text()) | {"verdict": "pass", "later": 1}
+    data["delta"]["subjects"][0]["changes"][0]["later"] = 1
+
+    assert parse_report(json.dumps(data).encode(), "r") == report_of(problems=[stale()])
+
+
+def _places(node, path=()):
+    yield path
+    children = (
+        node.items()
+        if isinstance(node, dict)
+        else enumerate(node)
+        if isinstance(node, list)
+        else ()
+    )
+    for key, child in children:
+        yield from _places(child, (*path, key))
+
+
+_SOUND = report_of(2, problems=[stale()], subjects=["one", "two"]).text()
+_PLACES = list(_places(json.loads(_SOUND)))[1:]
+_scalars = st.one_of(
+    *(st.none(), st.booleans(), st.integers(), st.floats(), st.text(), hostile),
+    st.sampled_from([10**4000, "\ud800", "<" * 70_000, "1.0.0\n", "one", "version", "release"]),
+)
+_values = st.recursive(
+    _scalars,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(_scalars.map(repr) | hostile, inner, max_size=3)
+    ),
+    max_leaves=6,
+)
+
+
+@given(st.lists(st.tuples(st.sampled_from(_PLACES), _values), max_size=3))
+@example([(("delta", "subjects", 0, "after", "caught"), 10**4000)])
+@example([(("delta", "subjects", 0, "after"), None), (("delta", "subjects", 0, "before"), None)])
+@example([(("config",), "<" * 70_000)])
+def test_a_tampered_report_is_refused_or_gives_a_comment_that_fits(edits):
+    data = json.loads(_SOUND)
+    for path, value in edits:
+        with suppress(LookupError, TypeError):
+            node = data
+            for key in path[:-1]:
+                node = node[key]
+            node[path[-1]] = value
+    try:
+        report = parse_report(json.dumps(data).encode(), "report.json")
+    except BadInput:
+        return
+    body = render(combine([report, report]), Circumstances())
+
+    assert len(body.encode()) < 65_536
+    assert not {"link_open", "image", "code_block"} & set(shape(body))
+    assert shape(body).count("html_block") == 1
+    assert parse_report(report.text().encode(), "again") == report
+
+
+@given(st.data())
+def test_damaged_bytes_are_refused_or_read(data):
+    sound = _SOUND.encode()
+    start = data.draw(st.integers(0, len(sound)))
+    damaged = (
+        sound[:start]
+        + data.draw(st.binary(max_size=8))
+        + sound[start + data.draw(st.integers(0, 40)) :]
+    )
+
+    with suppress(BadInput):
+        assert render(parse_report(damaged, "report.json"), Circumstances()).startswith("<!--")
+
+
+@pytest.mark.parametrize("text", ["a\n::error::b", "##[error]", "50%0A::error::b", "a,b::c\r"])
+def test_an_annotation_is_one_command(capsys, text):
+    Workflow({}).annotate("error", text, file=text, line=3)
+
+    (line,) = capsys.readouterr().out.splitlines()
+    properties = line.removeprefix("::error ").partition("::")[0]
+    assert [pair.partition("=")[0] for pair in properties.split(",")] == ["title", "file", "line"]
+    assert "##[" not in line
+    assert "%0A" not in line

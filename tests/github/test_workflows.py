@@ -1,0 +1,140 @@
+"""`init`, and the shell of this repository's workflows."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from release.scratch import commit, fingerprint, git
+from ruamel.yaml import YAML
+
+from corpus_bench.github.setup import set_up
+from corpus_bench.installation import release
+from support import REPOSITORY, corpus_bench, write
+
+WORKFLOWS = REPOSITORY / ".github/workflows"
+TEMPLATES = REPOSITORY / "src/corpus_bench/github/templates"
+
+
+def load(path):
+    return YAML(typ="safe").load(path)
+
+
+def run_step(workflow, job, step, folder, **environment):
+    steps = load(WORKFLOWS / workflow)["jobs"][job]["steps"]
+    script = next(each["run"] for each in steps if each.get("id") == step)
+    environment |= {
+        "GITHUB_OUTPUT": str(folder / "output"),
+        "PATH": f"{folder}:{os.environ['PATH']}",
+    }
+    return subprocess.run(["bash", "-e", "-c", script], cwd=folder, env=environment).returncode
+
+
+def test_init_writes_a_project_and_replaces_nothing(tmp_path):
+    git(tmp_path, "init", "--initial-branch=trunk")
+    (tmp_path / ".gitignore").write_bytes(b"build/\r\n*.log")
+    source = "https://user:secret@git.example/team/corpus-bench.git"
+
+    corpus_bench("init", "--source", source, cwd=tmp_path)
+    written = fingerprint(tmp_path)
+    again = corpus_bench("init", cwd=tmp_path).out
+
+    config, check = (
+        load(tmp_path / "corpus-bench.yml"),
+        load(tmp_path / ".github/workflows/corpus-bench.yml"),
+    )
+    assert config["release"] == f"v{release()}"
+    assert config["source"] == "https://git.example/team/corpus-bench.git"
+    assert check["on"]["push"]["branches"] == ["trunk"]
+    assert check["jobs"]["check"]["steps"][1]["uses"] == f"team/corpus-bench@v{release()[0]}"
+    assert git(tmp_path, "check-attr", "text", "results/none.json").endswith("unset")
+    assert (tmp_path / ".gitignore").read_bytes() == b"build/\r\n*.log\r\n.corpus-bench/\r\n"
+    assert "Wrote" not in again
+    assert fingerprint(tmp_path) == written
+
+
+def test_init_in_a_subfolder_puts_workflows_of_its_own_at_the_top(tmp_path):
+    git(tmp_path, "init")
+    (tmp_path / "db bench").mkdir()
+
+    notes = set_up(tmp_path / "db bench", "../corpus-bench", "1.10", None)
+
+    check = load(tmp_path / ".github/workflows/corpus-bench-db-bench.yml")
+    comment = load(tmp_path / ".github/workflows/corpus-bench-db-bench-comment.yml")
+    assert check["jobs"]["check"]["steps"][1]["with"]["config"] == "db bench/corpus-bench.yml"
+    assert comment["on"]["workflow_run"]["workflows"] == [check["name"]]
+    assert load(tmp_path / "db bench/corpus-bench.yml")["release"] == "1.10"
+    assert any("A workflow cannot reach" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        *sorted(WORKFLOWS.iterdir()),
+        *(TEMPLATES / f"{name}.yml" for name in ("check", "comment", "rerun")),
+    ],
+    ids=lambda file: file.name,
+)
+def test_actions_are_pinned_by_commit_and_permissions_start_from_none(file):
+    text = file.read_text()
+
+    assert "\npermissions: {}\n" in text
+    for used in re.findall(r"uses: (\S+)", text):
+        assert re.fullmatch(r"\./.*|%ACTION%|[\w/-]+@[0-9a-f]{40}", used)
+
+
+def test_the_docs_show_the_workflow_that_init_writes(tmp_path):
+    set_up(tmp_path, "https://git.example/org/corpus-bench", None, "org/corpus-bench@v1")
+
+    shown = re.search(r"```yaml\n(.*?)```", (REPOSITORY / "docs/action.md").read_text(), re.DOTALL)
+    assert YAML(typ="safe").load(shown[1]) == load(tmp_path / ".github/workflows/corpus-bench.yml")
+
+
+@pytest.mark.parametrize(("tag", "status"), [("v1.0.0", 0), ("v1.0.1", 1)])
+def test_a_release_refuses_a_tag_that_is_not_the_version(tmp_path, tag, status):
+    write(tmp_path / "corpus-bench.yml", "# A version\nversion: 1.0.0 # of the corpus\n")
+
+    assert run_step("release.yml", "version", "match", tmp_path, GITHUB_REF_NAME=tag) == status
+
+
+@pytest.fixture
+def tagged(tmp_path):
+    git(tmp_path, "init")
+    for tag in ("v1", "v1.9.0", "v1.10.0", "v2.0.0", "v2.1.0-rc1"):
+        git(tmp_path, "tag", "--annotate", "--message=Tag", tag, commit(tmp_path, tag))
+    write(tmp_path / "gh", '#!/bin/sh\necho "$*" >>calls; [ "$2" != view ]\n', executable=True)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("tag", "rerun_of", "verdict", "calls"),
+    [
+        ("v1.10.0", "v1.10.0", "pass", ["view", "create", "PATCH"]),
+        ("v2.0.0", "v2.0.0", "pass", ["view", "create", "POST"]),
+        ("v1.9.0", "v1.9.0", "pass", ["view", "create"]),
+        ("v1.10.0", "v1.10.0", "fail", []),
+        ("v1.10.0", "v1.9.0", "pass", []),
+    ],
+)
+def test_the_major_tag_moves_last_and_only_forward(tagged, tag, rerun_of, verdict, calls):
+    proved = git(tagged, "rev-parse", f"{rerun_of}^{{commit}}")
+    (tagged / "calls").touch()
+    write(
+        tagged / "rerun/receipt.json", f'{{\n  "commit": "{proved}",\n  "verdict": "{verdict}"\n}}'
+    )
+
+    status = run_step(
+        "release.yml", "publish", "publish", tagged, GITHUB_REF_NAME=tag, GH_REPO="a/b"
+    )
+
+    made = (tagged / "calls").read_text()
+    assert re.findall(r"view|create|PATCH|POST", made) == calls
+    assert (status == 0) == bool(calls)
+    assert (f"sha={proved}" in made) == (len(calls) == 3)
+
+
+@pytest.mark.parametrize(("given", "chosen"), [("", "v2.0.0"), ("main~2", "main~2")])
+def test_a_rerun_takes_the_latest_version_unless_told(tagged, given, chosen):
+    run_step("rerun-at-tag.yml", "rerun", "choose", tagged, TAG=given)
+
+    assert (tagged / "output").read_text() == f"tag={chosen}\n"

@@ -1,0 +1,3 @@
+from release.scratch import project
+
+__all__ = ["project"]
