@@ -91,6 +91,13 @@ def test_the_digest_follows_what_is_played_and_claimed(load, old, new, moves):
         ("update: 1", "update: 1.5", ":9: .*is not a count"),
         ("update: 1}", "update: 1}, PUBLIC.orders: {}", ":9: .*the same table as public.orders"),
         ("report:", "title: Again\nreport:", ":7: duplicate key 'title', first given on line 1"),
+        ("title:", "```yaml\ntitle:", ":1: this is a Markdown fence"),
+        ("title: ", "title:\xa0", ":1: there is a no-break space"),
+        (
+            "UPDATE orders",
+            "UPDATE\xa0orders",
+            ":5: the character .* is neither a space nor a quote",
+        ),
         ("  summary", "\tsummary", ":8: YAML allows no tab here"),
         ("Größe", "Order #42 ships", ":1: YAML reads the rest of this line"),
         ("Größe", "Note: it ships", ":1: this is not valid YAML"),

@@ -15,6 +15,7 @@ KeyPath = tuple[str | int, ...]
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+_NO_BREAK_SPACE = re.compile(r"(^[ -]*|:)\xa0", re.MULTILINE)
 _UNSPACED_COMMENT = re.compile(r"[ \t]+#[^\s#]")
 
 
@@ -67,6 +68,11 @@ def _syntax_error(error: Exception, text: str, file: str) -> BadInput:
     source = "".join(text.split("\n")[line : line + 1])
     if "\t" in source[: len(source) - len(source.lstrip())] or "'\\t'" in str(error):
         return BadInput("YAML allows no tab here", "Use spaces.", Location(file, line + 1))
+    if source.startswith("```"):
+        return BadInput("this is a Markdown fence", "Remove it.", Location(file, line + 1))
+    if unseen := _NO_BREAK_SPACE.search("\n".join(text.split("\n")[: line + 1])):
+        where = Location(file, text.count("\n", 0, unseen.start()) + 1)
+        return BadInput("there is a no-break space here", "Type an ordinary space.", where)
     problem = getattr(error, "problem", None) or str(error).splitlines()[0]
     remedy = "Check the indentation and the quotes; text that holds ': ' needs quotes or a | block."
     return BadInput(f"this is not valid YAML: {problem}", remedy, Location(file, line + 1))

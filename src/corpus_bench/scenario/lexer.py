@@ -27,6 +27,7 @@ _REST_OF_COPY_LINE = re.compile(r"[ \t]*(?:--[^\n]*)?(?:\n|\Z)")
 _END_OF_COPY = re.compile(r"^\\\.$", re.MULTILINE)
 _ROUTINE = re.compile(r"create (or replace )?(function|procedure)\b")
 _OLD_STRINGS = re.compile(r"set\s+(\w+\s+)?standard_conforming_strings\s*(=|to)\s*'?(off|f)", re.I)
+_PASTED = re.compile("[\xa0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000\ufeff]")
 _COMMENTS = ("line_comment", "block_comment")
 
 
@@ -73,6 +74,10 @@ def split(sql: str, file: str, first_line: int = 1) -> list[Statement]:
         if kind == "unterminated":
             cause = "a quote or comment opens here and never closes"
             raise BadInput(cause, "Close it.", Location(file, line))
+        if kind == "word" and (pasted := _PASTED.search(text)):
+            # Postgres takes it for a letter, and the failing statement would make a report wrong.
+            cause = f"the character {pasted[0]!a} here is neither a space nor a quote in SQL"
+            raise BadInput(cause, "Type it again as plain text.", Location(file, line))
         if kind == "meta_command":
             _check_meta_command(text, Location(file, line))
         elif text == ";" and pending.can_end():
