@@ -87,3 +87,9 @@ def _exit_status() -> int:
     except OSError as error:
         warn(f"error: {error}. Check the path, its permissions and the free space.")
         return EnvironmentFailed.exit_status
+    except Exception as bug:
+        import traceback
+
+        # Python would exit 1, which means that a check failed.
+        warn("".join(traceback.format_exception(bug)) + "error: this is a bug in corpus-bench.")
+        return EnvironmentFailed.exit_status
