@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-UV := $(BIN)/uv --no-config
+UV := $(BIN)/uv --no-config --system-certs
 export SUBJECTS RUN SUITE OUT
 
 .PHONY: corpus-bench test test-system test-containers lint bench docs lock

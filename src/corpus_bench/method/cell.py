@@ -27,7 +27,8 @@ from corpus_bench.subjects.direct import DirectRoute
 from corpus_bench.subjects.launcher import Launcher
 from corpus_bench.subjects.protocol import Briefing
 from corpus_bench.subjects.stage import Stage
-from corpus_bench.system.workspace import Workspace, remove_tree
+from corpus_bench.system.temporary import remove_tree
+from corpus_bench.system.workspace import Workspace
 
 _DISK_FULL = re.compile(r"could not .*: (No space left on device|Disk quota exceeded)")
 

@@ -12,9 +12,10 @@ from corpus_bench.postgres.data_folder import DataFolder, read_layout
 from corpus_bench.postgres.server import SUPERUSER, Cluster, Login, server_options
 from corpus_bench.system.network import LOOPBACK, free_port
 from corpus_bench.system.process import Process
+from corpus_bench.system.temporary import remove_tree
 from corpus_bench.system.users import as_unprivileged, unprivileged_ids
 from corpus_bench.system.waiting import wait_until
-from corpus_bench.system.workspace import Workspace, remove_tree
+from corpus_bench.system.workspace import Workspace
 
 _START_SECONDS = 120
 _PORT_TRIES = 10

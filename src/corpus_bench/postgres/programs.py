@@ -1,7 +1,6 @@
 """The embedded server's programs and its template cluster, each made once and cached."""
 
 import os
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from corpus_bench.digest import short_digest
 from corpus_bench.errors import EnvironmentFailed, Location
 from corpus_bench.postgres.server import DATABASE, initdb_options, new_password, server_options
 from corpus_bench.system.cache import cache_root, cached
+from corpus_bench.system.process import run_to_end
 from corpus_bench.system.users import as_unprivileged, is_open_to_all, unprivileged_ids
 
 # Raise it when the template is made in another way, so that no cached one is mistaken for it.
@@ -89,16 +89,7 @@ def _require_reachable(folder: Path) -> None:
 
 
 def _run(argv: Sequence[Path | str], stdin: str = "") -> None:
-    done = subprocess.run(
-        argv,
-        input=stdin,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        cwd="/",
-        env=ENVIRONMENT,
-        **as_unprivileged(),
-    )
+    done = run_to_end(argv, Path("/"), ENVIRONMENT, stdin, **as_unprivileged())
     if done.returncode:
         cause = f"{Path(argv[0]).name} failed: {' '.join(done.stderr.split())[:500]}"
         raise EnvironmentFailed(cause, f"Check the free space, or remove {cache_root()}.")

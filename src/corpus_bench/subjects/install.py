@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ from corpus_bench.subjects.spec import Install
 from corpus_bench.system import conda
 from corpus_bench.system.cache import cached
 from corpus_bench.system.installers import run_npm, run_uv
+from corpus_bench.system.temporary import temporary_folder
 
 _NPM_KEYS_WITH_ADDRESSES = ("resolved", "funding", "deprecated")
 
@@ -39,9 +39,9 @@ def resolve(wanted: Install, announce: Callable[[], None]) -> Lock:
         }
         lock = Lock(install=wanted, platform=conda.platform(), conda=packages)
     runtime = _runtime(lock, announce)
-    with tempfile.TemporaryDirectory(prefix="corpus-bench-lock-") as scratch:
-        pypi = _resolve_pypi(wanted, runtime, Path(scratch)) if wanted.pypi else {}
-        npm = _resolve_npm(wanted, runtime, Path(scratch)) if wanted.npm else {}
+    with temporary_folder() as scratch:
+        pypi = _resolve_pypi(wanted, runtime, scratch) if wanted.pypi else {}
+        npm = _resolve_npm(wanted, runtime, scratch) if wanted.npm else {}
     return lock.model_copy(update={"pypi": pypi, "npm": npm})
 
 

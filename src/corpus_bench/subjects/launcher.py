@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,6 +80,7 @@ def _install(
 ) -> "tuple[Lock, Installed]":
     from corpus_bench.subjects import install
 
+    @cache  # Said once, however many parts there are to install.
     def announce_install() -> None:
         announce(f"Installing packages for {entry.name}, once")
 

@@ -4,12 +4,12 @@ import asyncio
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.system.temporary import temporary_folder
 
 if TYPE_CHECKING:
     from rattler import RepoDataRecord
@@ -33,8 +33,8 @@ def platform() -> str:
 
 def solve(specs: Sequence[str]) -> list[Package]:
     """The packages that these specs need today."""
-    with tempfile.TemporaryDirectory(prefix="corpus-bench-solve-") as downloads:
-        return sorted(_package(record) for record in _solve(specs, (), Path(downloads)))
+    with temporary_folder() as downloads:
+        return sorted(_package(record) for record in _solve(specs, (), downloads))
 
 
 def install(specs: Sequence[str], prefix: Path, constraints: Sequence[str] = ()) -> list[Package]:

@@ -2,13 +2,14 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.system.environment import sanitized
+from corpus_bench.system.process import run_to_end
 
+_NOT_FOUND = 127
 _NO_SUCH_PACKAGE = re.compile(r"No solution found|Failed to parse|code (E404|ETARGET|EINVALID)")
 
 
@@ -17,30 +18,21 @@ def run_uv(*arguments: str | Path, cwd: Path) -> str:
 
     # No config file, so that the project in the working folder has no say; no cache to outgrow.
     settings = {"UV_NO_CONFIG": "1", "UV_NO_CACHE": "1", "UV_PYTHON_DOWNLOADS": "never"}
-    return _run([find_uv_bin(), *arguments], cwd, settings)
+    return _run([find_uv_bin(), "--system-certs", *arguments], cwd, settings)
 
 
 def run_npm(*arguments: str, cwd: Path, path: str) -> str:
     quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
-    return _run(["npm", *arguments, *quiet, f"--cache={cwd / '.downloads'}"], cwd, {"PATH": path})
+    settings = {"PATH": path, "NODE_USE_SYSTEM_CA": "1"}
+    return _run(["npm", *arguments, *quiet, f"--cache={cwd / '.downloads'}"], cwd, settings)
 
 
 def _run(argv: Sequence[str | Path], cwd: Path, settings: Mapping[str, str]) -> str:
     program = Path(argv[0]).name
-    try:
-        done = subprocess.run(
-            argv,
-            cwd=cwd,
-            env={**sanitized(os.environ), **settings},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            umask=0o022,
-        )
-    except FileNotFoundError:
+    done = run_to_end(argv, cwd, {**sanitized(os.environ), **settings}, umask=0o022)
+    if done.returncode == _NOT_FOUND:
         remedy = "Add a runtime to `install`, such as conda: [nodejs=24]."
-        raise EnvironmentFailed(f"there is no {program} here", remedy) from None
+        raise EnvironmentFailed(f"there is no {program} here", remedy)
     if done.returncode == 0:
         return done.stdout
     cause = f"{program} failed: {' '.join(done.stderr.split())[:800]}"

@@ -139,6 +139,22 @@ class Process:
         self.kill()
 
 
+def run_to_end(
+    argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str], stdin: str = "", **options: Any
+) -> subprocess.CompletedProcess[str]:
+    """For installers, which must not go on writing into the cache after a killed runner."""
+    with Workspace() as workspace:
+        env = {**env, "TMPDIR": str(workspace.folder("tmp"))}
+        process = Process(workspace, argv, cwd=cwd, env=env, **options)
+        outputs = [process.collect(pipe) for pipe in (process.popen.stdout, process.popen.stderr)]
+        with contextlib.suppress(BrokenPipeError), process.stdin:
+            process.stdin.write(stdin.encode())
+        status = process.popen.wait()
+        process.end()
+        stdout, stderr = (output.data().decode(errors="replace") for output in outputs)
+        return subprocess.CompletedProcess(argv, status, stdout, stderr)
+
+
 def signal_group(group: int, number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(group, number)
