@@ -1,10 +1,16 @@
 # The Action's image. Layers run from what changes least to what changes most.
 FROM debian:trixie-slim
 
-# pip comes as a bare wheel: it is needed once, to fetch uv at its locked hash.
+# pip comes as a bare wheel: it is needed once, to fetch uv at its locked hash. Git's servers and
+# the Perl library that it brings along serve no command that runs here.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git python3 python3-pip-whl \
-    && rm -rf /var/lib/apt/lists/* /var/cache/debconf/*-old /var/log/apt /var/log/dpkg.log
+    && cd /usr/lib/git-core \
+    && rm -f git-daemon git-http-backend git-http-push git-imap-send git-shell scalar \
+        /usr/bin/git-shell /usr/bin/scalar \
+    && rm -rf /usr/share/perl /usr/lib/*/perl /usr/lib/*/libperl.so* /usr/bin/perl5.*-* \
+        /usr/share/doc/*/changelog* /usr/share/locale /usr/share/man /var/lib/apt/lists/* \
+        /var/cache/apt/*.bin /var/cache/apt/archives/*.deb /var/cache/debconf/*-old
 
 ENV PATH=/opt/corpus-bench/bin:/opt/postgresql/bin:$PATH
 
@@ -30,7 +36,7 @@ installed = programs.programs(server.DEFAULT_VERSION, print); \
 programs.template(installed); \
 Path('/opt/postgresql').symlink_to(installed.bin.parent)" \
     && cd /opt/postgresql/ \
-    && rm -rf include man doc share/doc share/man share/locale lib/*.a
+    && rm -rf include man doc share/doc share/man share/locale share/terminfo lib/terminfo lib/*.a
 
 # Compiling only what a check imports takes a fraction of the time and space of compiling all.
 COPY . /build

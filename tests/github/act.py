@@ -41,11 +41,11 @@ _STAND_INS = {
 }
 
 
-def act(workspace, workflow, event_name, event, github, *, runner, action=None, passes=True):
-    """The log. `action` is the folder that stands for org/corpus-bench@v1."""
+def act(workspace, workflow, event_name, event, github, built, *, passes=True):
+    """The log. `built.action` is the folder that stands for org/corpus-bench@v1."""
     home = workspace.with_name(f"{workspace.name}-home")
     file = workspace / ".github/workflows" / workflow
-    local = {"org/corpus-bench@v1": action} if action else {}
+    local = {"org/corpus-bench@v1": built.action}
     for name, pinned in re.findall(r"actions/(\w+-artifact)@(\w+)", file.read_text()):
         local[f"actions/{name}@{pinned}"] = write(
             home / name / "action.yml", _STAND_INS[name]
@@ -56,14 +56,15 @@ def act(workspace, workflow, event_name, event, github, *, runner, action=None, 
     command += ["--eventpath", write(home / "event.json", json.dumps(event))]
     command += ["--bind", "--pull=false", "--action-offline-mode", "--no-cache-server", "--rm"]
     command += ["--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-"]
-    command += ["--platform", f"ubuntu-latest={runner}"]
+    command += ["--platform", f"ubuntu-latest={built.runner}"]
     command += [f"--env={name}={value}" for name, value in environment.items()]
     command += [f"--local-repository={name}={folder}" for name, folder in local.items()]
     done = subprocess.run(
         command,
         cwd=workspace,
         env={
-            **{name: os.environ[name] for name in ("PATH", "DOCKER_HOST") if name in os.environ},
+            "PATH": os.environ["PATH"],
+            "DOCKER_HOST": built.docker_host,
             "HOME": str(home),
             "ACT_DISABLE_VERSION_CHECK": "1",
         },

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import docker
 import pytest
 from github.act import act
+from github.engine_relay import relay
 from github.runner import check_out, give_to_runner, push_for_review
 from release import scratch
 from release.scratch import commit, edit, git, read_json, write_checker
@@ -36,15 +37,15 @@ def built(tmp_path_factory):
         RUN apt-get update && apt-get install --yes --no-install-recommends make
         ENTRYPOINT []"""
     engine.images.build(fileobj=io.BytesIO(runner.encode()), tag=RUNNER, rm=True)
-    yield SimpleNamespace(action=action, engine=engine)
+    with relay(engine.info()) as docker_host:
+        yield SimpleNamespace(action=action, engine=engine, runner=RUNNER, docker_host=docker_host)
     engine.close()
 
 
 def review(project, github, built, *, passes):
     workspace, event = push_for_review(project, depth=2)
     owner = give_to_runner(workspace)
-    how = {"runner": RUNNER, "action": built.action, "passes": passes}
-    log = act(workspace, "corpus-bench.yml", "pull_request", event, github, **how)
+    log = act(workspace, "corpus-bench.yml", "pull_request", event, github, built, passes=passes)
     assert {path.stat().st_uid for path in (workspace / ".corpus-bench").rglob("*")} == {owner}
     print(*github.bodies, sep="\n")
     return log
@@ -131,13 +132,13 @@ def test_a_forks_board_is_checked_as_a_matrix_and_commented_from_the_later_run(
     head = event["pull_request"]["head"]["sha"]
     github.add_pull(7, "fork/project", "work", head)
 
-    act(workspace, "corpus.yml", "pull_request", event, github, runner=RUNNER, passes=False)
+    act(workspace, "corpus.yml", "pull_request", event, github, built, passes=False)
     assert github.requests == []
     trusted = check_out(project, "main")
     shutil.copytree(workspace / ".artifacts", trusted / ".artifacts")
     run = {"id": 5, "event": "pull_request", "conclusion": "failure", "head_sha": head}
     run |= {"head_branch": "work", "head_repository": {"full_name": "fork/project"}}
-    act(trusted, "fork-comment.yml", "workflow_run", {"workflow_run": run}, github, runner=RUNNER)
+    act(trusted, "fork-comment.yml", "workflow_run", {"workflow_run": run}, github, built)
 
     (body,) = github.bodies
     assert "the claim of the fork fork/project" in body
@@ -152,7 +153,7 @@ def test_the_last_job_of_the_matrix_writes_the_one_comment(project, github, buil
     corpus_bench("update", cwd=project)
     workspace, event = push_for_review(project, depth=2)
 
-    act(workspace, "corpus.yml", "pull_request", event, github, runner=RUNNER)
+    act(workspace, "corpus.yml", "pull_request", event, github, built)
 
     assert github.writes == ["POST"]
     assert "✅ corpus-bench: check passes" in github.bodies[0]
@@ -163,7 +164,7 @@ def test_shards_merge_into_the_bytes_of_one_run(project, github, built):
     workspace = check_out(project, "main")
     corpus_bench("run", "--subjects=mine,none", "--out=whole.json", cwd=project)
 
-    act(workspace, "shards.yml", "workflow_dispatch", {}, github, runner=RUNNER)
+    act(workspace, "shards.yml", "workflow_dispatch", {}, github, built)
 
     merged = workspace / ".artifacts/results/all.json"
     assert merged.read_bytes() == (project / "whole.json").read_bytes()
@@ -175,7 +176,7 @@ def test_the_weekly_rerun_keeps_the_latest_tags_receipt(project, github, built):
     (project / "checker.sh").unlink()
     commit(project)
 
-    act(project, "rerun-at-tag.yml", "schedule", {}, github, runner=RUNNER)
+    act(project, "rerun-at-tag.yml", "schedule", {}, github, built)
 
     receipt = read_json(project / ".artifacts/rerun/receipt.json")
     assert (receipt["tag"], receipt["verdict"]) == ("v1.0.0", "pass")

@@ -142,12 +142,14 @@ def check(
 @options.config
 def diff(before: str, after: str, form: str, exit_code: bool, config: Path | None) -> int:
     """Show the score delta from A to B: each a results file, a folder or a git ref."""
+    import gc
     import json
 
     from corpus_bench.release.diff import diff as delta_between
     from corpus_bench.results.delta_markdown import render_markdown
     from corpus_bench.results.delta_words import render_text
 
+    gc.disable()  # Reading results makes many objects and no garbage.
     delta = delta_between(before, after, config)
     if form == "json":
         data = {"regressions": delta.regressions, **delta.model_dump(mode="json")}
