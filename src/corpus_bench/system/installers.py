@@ -23,8 +23,8 @@ def run_uv(*arguments: str | Path, cwd: Path) -> str:
 
 def run_npm(*arguments: str, cwd: Path, path: str) -> str:
     quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
-    settings = {"PATH": path, "NODE_USE_SYSTEM_CA": "1"}
-    return _run(["npm", *arguments, *quiet, f"--cache={cwd / '.downloads'}"], cwd, settings)
+    quiet += ["--loglevel=error"]
+    return _run(["npm", *arguments, *quiet, f"--cache={cwd / '.downloads'}"], cwd, {"PATH": path})
 
 
 def _run(argv: Sequence[str | Path], cwd: Path, settings: Mapping[str, str]) -> str:
