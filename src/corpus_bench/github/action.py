@@ -15,7 +15,7 @@ from corpus_bench.github.workflow import SUMMARY_BYTES, Workflow
 from corpus_bench.release.report import Report, failed
 from corpus_bench.release.report_file import REPORT_NAME
 from corpus_bench.system.files import scratch_folder, write_files
-from corpus_bench.system.workspace import remove_tree
+from corpus_bench.system.temporary import remove_tree
 
 _MODES = {"check": modes.check, "run": modes.run, "rerun": modes.rerun, "comment": modes.comment}
 
@@ -58,7 +58,9 @@ def _act(job: modes.Job, clock: Clock | None) -> int:
     workflow.set_outputs(_outputs(job, report))
 
     # A report that is only passed on was annotated by the job that made it.
-    for problem in report.problems if finding.status else ():
+    problems = report.problems if finding.status else []
+    # Only the first few are shown, and a results file can have many.
+    for problem in sorted(problems, key=lambda problem: problem.kind in ("results", "page")):
         is_here = inputs.mode != "rerun" and problem.file and not Path(problem.file).is_absolute()
         if is_here:
             workflow.annotate("error", problem.text, problem.file, problem.line)

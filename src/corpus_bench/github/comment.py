@@ -1,6 +1,7 @@
 """A report as Markdown, for the pull request's comment and the job summary."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from corpus_bench.digest import short_digest
@@ -14,7 +15,7 @@ from corpus_bench.results.escape import printable
 
 COMMENT_BYTES = 65_000
 
-_PROBLEMS_SHOWN = 10
+_PROBLEMS_SHOWN = 6
 
 
 class Circumstances(NamedTuple):
@@ -47,12 +48,7 @@ def render(report: Report, circumstances: Circumstances, limit: int = COMMENT_BY
         claim = f"These scores are the claim of the fork {text(fork)}, whose code produced them."
         blocks.append(Block(f"> {claim} Check them with `corpus-bench check` on its branch."))
     blocks += delta_markdown.blocks(report.delta, mark_new=report.gate is not None)
-    # The version's problem is in the lead already.
-    problems = [problem for problem in report.problems if problem.kind != "version"]
-    if problems:
-        lines = [f"- {_problem(problem)}" for problem in problems[:_PROBLEMS_SHOWN]]
-        if more := problems[_PROBLEMS_SHOWN:]:
-            lines.append(f"- and {counted(len(more), 'more problem')}")
+    if lines := _problems(report.problems):
         blocks.append(Block("\n".join(lines)))
     if circumstances.may_mend and (command := mend(report)):
         blocks.append(
@@ -88,9 +84,19 @@ def _lead(report: Report, circumstances: Circumstances) -> list[str]:
     return [*lead, *filter(None, [circumstances.note])]
 
 
-def _problem(problem: Problem) -> str:
-    # After a word of our own, so that no text can open a heading or a list inside the item.
-    return f"**{problem.kind}**: {text(str(problem), 400)}"
+def _problems(problems: Sequence[Problem]) -> list[str]:
+    """A line for each file, since the log has the rest. The version's is in the lead already."""
+    groups: dict[str, list[Problem]] = {}
+    for problem in problems:
+        if problem.kind != "version":
+            groups.setdefault(problem.file or problem.text, []).append(problem)
+    lines = []
+    for first, *others in list(groups.values())[:_PROBLEMS_SHOWN]:
+        said = first if first.kind == "error" else first.model_copy(update={"line": None})
+        # After a word of our own, so that no text can open a heading or a list inside the item.
+        lines.append(f"- **{first.kind}**: {text(str(said), 400)}{' (and more)' * bool(others)}")
+    more = len(groups) - len(lines)
+    return lines + ([f"- and {counted(more, 'more problem')}"] if more else [])
 
 
 def _code(command: str) -> str:
