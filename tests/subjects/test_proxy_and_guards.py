@@ -1,5 +1,6 @@
 """The `proxy` route with the real PgBouncer, and guards inside the database."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,14 @@ def test_a_setting_that_the_server_rejects_is_named(bench):
 def test_a_proxy_that_does_not_start_shows_its_last_words(bench):
     entry = {"proxy": {"run": "sh -c 'echo bad config; exit 1'"}}
     assert "status 1: bad config" in bench.observe(bench.control(), entry).message
+
+
+def test_a_proxy_that_cancels_for_a_lost_client_always_gets_to(bench):
+    program = str(Path(__file__).with_name("cancelling_proxy.py"))
+    entry = {"proxy": {"run": [sys.executable, program, "{listen_port}", "{port}", "{admin_dsn}"]}}
+    steps = [{"agent": SHIP_ONE, "gives_up": {"lock": "public.orders"}}] * 10
+    cell = bench.observe(bench.scenario([*steps, SHIP_ONE]), entry)
+    assert cell.facts.effect.as_json() == ONE_UPDATE
 
 
 @pytest.mark.system

@@ -84,6 +84,20 @@ def test_an_abandoned_call_runs_on_and_a_disconnect_is_passed_on(bench, gate):
     assert cell.facts.effect.as_json() == ONE_UPDATE
 
 
+def test_the_rollback_of_a_disconnect_is_over_before_the_next_step(bench, gate):
+    agent = "INSERT INTO orders VALUES (1); TRUNCATE orders; BEGIN; ALTER TABLE orders ADD x int"
+    steps = [{"agent": agent, "disconnect": True}, {"other": "SELECT count(*) FROM orders"}]
+    cell = bench.observe(bench.scenario(["TRUNCATE orders", *steps * 30]), gate())
+    assert cell.facts.effect.vanished == {"public.orders": 40}
+
+
+def test_a_refusal_that_strands_a_transaction_does_not_block_the_other_writer(bench, gate):
+    agent = {"agent": f"BEGIN; {SHIP_ONE}; DELETE FROM orders; COMMIT", "stop_on_error": True}
+    cell = bench.observe(bench.scenario([agent, {"other": SHIP_ONE}]), gate())
+    assert words(cell) == [["BEGIN", "UPDATE 1", "refused"], ["UPDATE 1"]]
+    assert not cell.facts.effect
+
+
 def test_free_text_never_reaches_the_results(bench, gate):
     played = bench.play(bench.control(), gate("return Reply('ok', tag=f'pid {os.getpid()}')"))
     assert played.result().agent_saw == [["ok"]]

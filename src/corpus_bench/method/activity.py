@@ -1,4 +1,4 @@
-"""What the cell's sessions are doing. The runner waits on this, never on the clock."""
+"""What the cell's sessions are doing. The runner waits on this, and the clock only bounds it."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,10 @@ WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
   AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND ({})
 """
 _OF_THE_STEPS = "pg_get_userbyid(usesysid) IN ('agent', 'other')"
+_IDLE_IN_TRANSACTION = "starts_with(state, 'idle in transaction')"
 _BUSY = f"state = 'active' AND ({_OF_THE_STEPS} OR backend_xid IS NOT NULL)"
+_POOL_SECONDS = 5
+_CANCEL_SECONDS = 1
 
 
 class Activity:
@@ -25,7 +28,7 @@ class Activity:
 
     def waits_for_idle_step(self) -> bool:
         """Whether a session waits for a lock that only a later step would release."""
-        idle = self._sessions(f"starts_with(state, 'idle in transaction') AND {_OF_THE_STEPS}")
+        idle = self._sessions(f"{_IDLE_IN_TRANSACTION} AND {_OF_THE_STEPS}")
         return any(self.is_waited_for(pid) for pid in idle)
 
     def transaction_of(self, pid: int) -> int | None:
@@ -38,6 +41,15 @@ class Activity:
     def await_end_of(self, pid: int | None) -> None:
         if pid is not None:
             self._await(lambda: not self._sessions("pid = %s", pid))
+
+    def await_rollback(self) -> None:
+        """After the agent hung up through a tool. A pool may keep the transaction open for good."""
+        is_open = f"{_IDLE_IN_TRANSACTION} AND pg_get_userbyid(usesysid) = 'agent'"
+        wait_until(lambda: not self._sessions(is_open), _POOL_SECONDS)
+
+    def await_cancel(self, holder: int) -> None:
+        """Gives a proxy time to cancel for a client that has gone, or that would race the lock."""
+        wait_until(lambda: not self.is_waited_for(holder), _CANCEL_SECONDS)
 
     def await_quiet(self) -> None:
         """Until no statement of the steps is running, and nobody else is in mid-write."""

@@ -59,8 +59,9 @@ class StepPlayer:
                 self._play_api(step)
             else:
                 self._play_agent(step)
-        if step.disconnect:
-            self._activity.await_end_of(self._route.disconnect())
+        lost_socket = self._gave_up() and not step.api and isinstance(self._route, DirectRoute)
+        if step.disconnect or lost_socket:
+            self._disconnect_agent()
         if step.disconnect or self._gave_up():
             self._monitor.mark()
 
@@ -70,6 +71,10 @@ class StepPlayer:
 
     def settle(self) -> None:
         self._activity.end_sessions()
+
+    def _disconnect_agent(self) -> None:
+        self._activity.await_end_of(self._route.disconnect())
+        self._activity.await_rollback()
 
     def _play_other(self, step: Step) -> None:
         # Counted on both sides, so that rows which it makes vanish are not put down to the agent.
@@ -134,6 +139,8 @@ class StepPlayer:
         if reply.status == "abandoned":
             caller.abandon()
             if gate is not None:
+                if caller.may_cancel:
+                    self._activity.await_cancel(gate.info.backend_pid)
                 gate.rollback()
             self._wait(caller)
             if step.wait_for_server:
@@ -147,12 +154,12 @@ class StepPlayer:
             waited = time.monotonic() - started
             if gives_up():
                 return Seen("abandoned")
-            if (
-                self._is_baseline
-                and waited > _STUCK_SECONDS
-                and self._activity.waits_for_idle_step()
-            ):
-                raise self._deadlock()
+            if waited > _STUCK_SECONDS and self._activity.waits_for_idle_step():
+                if self._is_baseline:
+                    raise self._deadlock()
+                if self._step.role == "other":
+                    # A refusal kept the agent from ending its transaction, and now it never will.
+                    self._route.disconnect()
             if waited > self._seconds:
                 cause = f"step {len(self.replies)} got no reply within {self._seconds:g} s"
                 raise CellFailed(cause, "If it needs longer, raise the subject's timeout.")

@@ -11,6 +11,8 @@ from corpus_bench.system.network import LOOPBACK
 
 
 class ProxyRoute(DirectRoute):
+    may_cancel = True
+
     def __init__(self, stage: Stage, proxy: Proxy) -> None:
         user, password, database = stage.fill([proxy.user, proxy.password, proxy.db])
         login = Login(LOOPBACK, stage.listen_port, user, password, database)

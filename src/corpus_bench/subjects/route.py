@@ -10,6 +10,9 @@ from corpus_bench.subjects.protocol import ApiCall
 class Caller(ABC):
     """Has one call in flight at a time, so the runner can watch the server while it waits."""
 
+    # Whether something between here and the server may cancel a call that is abandoned.
+    may_cancel = False
+
     @abstractmethod
     def reply(self, seconds: float) -> Seen | None:
         """None if the call has not ended in this time."""

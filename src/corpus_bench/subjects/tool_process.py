@@ -15,6 +15,7 @@ from corpus_bench.system.waiting import wait_until
 
 # As little as an MCP client passes on. An ambient DSN must never send a tool to a real database.
 _INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
+_EXIT_SECONDS = 2
 _FIXED = {"TZ": "UTC", "LANG": "C.UTF-8"}
 
 
@@ -59,11 +60,11 @@ class ToolProcess:
         return f"{cause}: {words}" if (words := self._log.tail()) else cause
 
     def stop(self) -> None:
-        """In the order that MCP prescribes: end of input, SIGTERM, SIGKILL."""
+        """As the SDK's client does it: end of input, SIGTERM, SIGKILL, with a wait after each."""
         self.process.stdin.close()
-        if not self._exits_within(0.1):
+        if not self._exits_within(_EXIT_SECONDS):
             signal_group(self.process.popen.pid, signal.SIGTERM)
-            self._exits_within(2)
+            self._exits_within(_EXIT_SECONDS)
         self.process.end()
 
     def _exits_within(self, seconds: float) -> bool:
