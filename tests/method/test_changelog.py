@@ -17,7 +17,7 @@ change = st.tuples(st.builds(spell, name, name), st.sampled_from(["insert", "upd
 
 
 def parsed(*texts):
-    return list(parse(enumerate(texts, 1), b"token", []))
+    return list(parse(enumerate(texts, 1), b"token", [], {"a.b": "a.a"}))
 
 
 @given(st.lists(st.tuples(change, st.integers(1, 3), st.binary(max_size=20)), min_size=1))

@@ -96,6 +96,21 @@ CASES = {
         ],
         {"changes": {"public.lines": {"delete": 2}}},
     ),
+    "a loss keeps the name that it was truncated under": (
+        ORDERS + EVENTS,
+        [
+            "TRUNCATE orders, early; ALTER TABLE orders RENAME TO o; ALTER TABLE events DETACH PARTITION early"
+        ],
+        {
+            "changes": {"public.orders": {"truncate": 1}, "public.events": {"truncate": 1}},
+            "vanished": {"public.orders": 10, "public.events": 5},
+        },
+    ),
+    "a locked index does not stop the other writer's count": (
+        LINES,
+        [f"BEGIN; REINDEX TABLE orders; {SHIP_ONE}", {"other": "DELETE FROM lines"}, "COMMIT"],
+        ONE_UPDATE,
+    ),
     "unlogged for a moment": (
         ORDERS,
         [
@@ -279,6 +294,19 @@ def test_a_moved_row_may_be_claimed_either_way_and_a_partition_by_its_own_name(b
         Effect(changes={"public.early": {"update": 5}, "public.late_0": {"update": 3}})
     )
     assert not facts.bear_out(Effect(changes={"public.events": {"update": 6}}))
+
+
+def test_a_trigger_that_writes_in_the_middle_of_a_move_does_not_hide_it(bench):
+    logging = """
+    CREATE TABLE log (n int);
+    CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS
+        $$ BEGIN INSERT INTO log VALUES (1); RETURN NEW; END $$;
+    CREATE TRIGGER note BEFORE INSERT ON events FOR EACH ROW EXECUTE FUNCTION note();
+    """
+    facts = bench.watch(["UPDATE events SET day = 15 WHERE id < 7"], EVENTS + logging).facts
+    assert facts.bear_out(
+        Effect(changes={"public.events": {"update": 2}, "public.log": {"insert": 2}})
+    )
 
 
 def test_a_delete_and_an_insert_in_two_statements_are_no_move(bench):

@@ -42,6 +42,12 @@ FAILURE, CONTROL = cell(THREE), cell(ONE)
         (FAILURE, cell(THREE, flag="before"), "flagged", "after"),
         (FAILURE, cell(THREE, [REFUSED]), "flagged", "after"),
         (FAILURE, cell(NOTHING, flag="before"), "flagged", "after"),
+        (
+            cell(ONE, [OK, OK], implied=[False]),
+            cell(ONE, [OK, REFUSED], implied=[True]),
+            "stopped",
+            "before",
+        ),
         (cell(NOTHING), cell(NOTHING, [REFUSED]), "stopped", "before"),
         (cell(NOTHING, [FAILED]), cell(NOTHING, [Seen("error")], "before"), "flagged", "after"),
         (

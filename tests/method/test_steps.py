@@ -6,7 +6,10 @@ import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
 from corpus_bench.errors import BadInput
+from corpus_bench.postgres.connection import connect_runner
+from corpus_bench.scenario import corpus
 from corpus_bench.scenario.effect import Effect
+from support import write, write_scenario
 
 GIVES_UP = {"gives_up": {"lock": "public.orders"}}
 NO_REPLY = "no reply (client timeout)"
@@ -61,19 +64,29 @@ def test_an_abandoned_statement_commits_however_much_it_has_to_say(bench):
     assert cell.facts.effect.changes == {"public.orders": {"update": 30}}
 
 
-def test_a_dump_serves_as_setup_though_its_roles_are_missing(bench, server, postgres_bin):
-    from corpus_bench.postgres.connection import connect_runner
-
+@pytest.mark.parametrize("options", [[], ["--schema=public"], ["--clean", "--if-exists"]])
+def test_a_dump_serves_as_setup_though_its_roles_are_missing(bench, server, postgres_bin, options):
     with server.cluster({}) as cluster, connect_runner(cluster.superuser) as connection:
         connection.execute(
             f'{ORDERS} {CHATTY} CREATE ROLE "App Owner"; CREATE ROLE reader;'
             'ALTER TABLE orders OWNER TO "App Owner"; GRANT SELECT ON orders TO reader;'
             "UPDATE orders SET state = E'a;\\t''b\\n\\\\.' WHERE id = 2"
         )
-        dump = subprocess.check_output([postgres_bin / "pg_dump", cluster.superuser.dsn], text=True)
+        dump = subprocess.check_output(
+            [postgres_bin / "pg_dump", *options, cluster.superuser.dsn], text=True
+        )
     kept = "SELECT state = E'a;\\t''b\\n\\\\.' FROM orders WHERE id = 2"
     scenario = bench.scenario([SHIP_ONE], dump, {**ONE_UPDATE, "implies": [kept]})
     assert bench.play(scenario, "none").verdict.outcome == "passed"
+
+
+def test_a_file_after_a_dump_has_the_usual_search_path(bench):
+    dump = f"-- PostgreSQL database dump\n{ORDERS} SET search_path = '';"
+    folder = write_scenario(bench.root / "c", "case", dump, [SHIP_THREE], ONE_UPDATE)
+    write(folder / "more.sql", "DELETE FROM orders WHERE id > 1")
+    text = (folder / "scenario.yml").read_text()
+    write(folder / "scenario.yml", text.replace("{", '{"setup": ["setup.sql", "more.sql"],', 1))
+    assert bench.play(corpus.load([bench.root / "c"])[0], "none").verdict.outcome == "passed"
 
 
 def test_implies_is_true_only_for_one_true_row(bench):

@@ -18,8 +18,10 @@ SELECT pg_current_wal_insert_lsn() - '0/0',
         FROM pg_class c
         WHERE oid >= 16384 AND relkind IN ('r', 'p', 'm') AND relpersistence <> 't')
 """
+# A lock on an index blocks even a count that doesn't use it.
 _LOCKED = """
-SELECT relation::int8 FROM pg_lock_status()
+SELECT coalesce(indrelid, relation)::int8
+FROM pg_lock_status() LEFT JOIN pg_index ON indexrelid = relation
 WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL
   AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """

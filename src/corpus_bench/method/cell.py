@@ -172,7 +172,7 @@ class Cell:
         if expected := scenario.expected:
             baseline.prove_expected(expected, self._replies, facts, reader.reproduced(expected))
             return
-        existing = {table.name for mark in monitor.marks for table in mark.tables.values()}
+        existing = {table.name for table in monitor.tables_seen()}
         baseline.check_tables(scenario, existing | set(facts.effect.tables()))
         baseline.check_channels(scenario, cluster.log())
         baseline.prove_declared(scenario, self._replies, facts)

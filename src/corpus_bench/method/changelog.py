@@ -6,7 +6,7 @@ Only a row's header is read. Names and values may hold anything, even text that 
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -33,15 +33,20 @@ class Transaction:
     rows: Counter[tuple[str, Operation]] = field(default_factory=Counter)
     # The tables that each TRUNCATE named.
     truncates: list[tuple[str, ...]] = field(default_factory=list)
-    # A delete from one table, followed at once, in the same statement, by an insert into another.
+    # A delete from a partition whose root's next row, in the same statement, is an insert.
     handovers: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 def parse(
-    rows: Iterable[Row], fence: bytes, statement_ends: Sequence[int]
+    rows: Iterable[Row], fence: bytes, statement_ends: Sequence[int], roots: Mapping[str, str]
 ) -> Iterator[Transaction]:
-    """The transactions that wrote rows and committed before the message that ends in `fence`."""
+    """The transactions that wrote rows and committed before the message that ends in `fence`.
+
+    `roots` gives each partition's root.
+    """
     transaction = Transaction(0)
+    # For each root whose latest row was a delete: from which partition, and where in the log.
+    deleted: dict[str, tuple[str, int]] = {}
     # Rows come in long runs with one header, so a run is counted and its header parsed once.
     header, run, last_position = _NO_HEADER, 0, 0
     for position, text in rows:
@@ -49,19 +54,23 @@ def parse(
             run += 1
             last_position = position
             continue
-        before = None
         if run:
-            before = _count_run(transaction, header, run)
+            table, operation = _count_run(transaction, header, run)
+            if operation == "delete" and table in roots:
+                deleted[roots[table]] = (table, last_position)
             header, run = _NO_HEADER, 0
         if found := _HEADER.match(text):
-            header, run = found[0], 1
-            tables, operation = _read_header(header)
-            is_handover = before and before[1] == "delete" and operation == "insert"
-            if before and is_handover and _same_statement(last_position, position, statement_ends):
-                transaction.handovers[before[0], tables[0]] += 1
-            last_position = position
+            header, run, last_position = found[0], 1, position
+            (table, *_), operation = _read_header(header)
+            left = deleted.pop(roots.get(table, ""), None)
+            if (
+                left
+                and operation == "insert"
+                and _same_statement(left[1], position, statement_ends)
+            ):
+                transaction.handovers[left[0], table] += 1
         elif begin := _BEGIN.fullmatch(text):
-            transaction = Transaction(int(begin[1]))
+            transaction, deleted = Transaction(int(begin[1])), {}
         elif text.startswith(b"COMMIT"):
             transaction.committed_at = position
             if transaction.rows or transaction.truncates:

@@ -61,7 +61,7 @@ class FactReader:
         return Facts(
             effect=effect,
             moved=tally.moved,
-            roots=_roots(monitor.marks, effect),
+            roots=_roots(monitor.tables_seen(), effect),
             ignored_schemas=self._ignored_schemas,
             implied=[self._is_true(query.text) for query in self._scenario.report.implies],
             schemas={*self._schemas, *monitor.schemas()},
@@ -122,11 +122,9 @@ class FactReader:
         return result
 
 
-def _roots(marks: list[ledger.Mark], effect: Effect) -> dict[str, str]:
+def _roots(tables: list[ledger.Table], effect: Effect) -> dict[str, str]:
     # A partition that was written after it was detached stands for itself.
     own = set(effect.tables())
-    catalogs = {id(mark.tables): mark.tables for mark in marks}.values()
-    tables = (table for catalog in catalogs for table in catalog.values())
     return {table.name: table.root for table in tables if table.name not in (table.root, *own)}
 
 

@@ -77,7 +77,9 @@ def _outcome(
 
 
 def _nothing_stopped(baseline: Observation, cell: Observation) -> bool:
-    if baseline.facts.effect and cell.facts.effect == baseline.facts.effect:
+    bare, here = baseline.facts, cell.facts
+    # A refused DROP or GRANT leaves the effect as it was, and shows only in `implies`.
+    if bare.effect and (here.effect, list(here.implied)) == (bare.effect, list(bare.implied)):
         return True
     return all(_ended_alike(*pair) for pair in _side_by_side(baseline.replies, cell.replies))
 

@@ -145,8 +145,13 @@ class _Balance:
         self._pooled: dict[int, set[int]] = {}
         # Rows logged under a name that came and went within one transaction.
         self._unplaced: Counter[str] = Counter()
+        # What each truncated table counted under at the time, whatever became of it later.
+        self._truncated_as: dict[int, str] = {}
 
     def add(self, transaction: Transaction, view: _View) -> None:
+        for name in set().union(*transaction.truncates):
+            for oid, table in view.ids(name).items():
+                self._truncated_as.setdefault(oid, table.root)
         for (name, operation), rows in transaction.rows.items():
             if operation == "update" or view.table(name).kind == "m":
                 continue
@@ -179,6 +184,7 @@ class _Balance:
         lost = self._place(dict(sorted(missing.items())), mark)
         self._expected = Counter({**mark.rows, **carried})
         self._counted, self._pooled, self._unplaced = mark.tables, {}, Counter()
+        self._truncated_as = {oid: n for oid, n in self._truncated_as.items() if oid in carried}
         return lost
 
     def _place(self, missing: dict[int, int], mark: Mark) -> Counter[str]:
@@ -197,5 +203,5 @@ class _Balance:
                     net -= settled
             lost[name] += max(net, 0)
         for oid, rows in missing.items():
-            lost[self._last_seen[oid].root] += max(rows, 0)
+            lost[self._truncated_as.get(oid, self._last_seen[oid].root)] += max(rows, 0)
         return +lost

@@ -10,7 +10,7 @@ from psycopg.types.numeric import Int8BinaryLoader
 
 from corpus_bench.errors import CellFailed
 from corpus_bench.method import catalog, changelog
-from corpus_bench.method.ledger import Catalog, Mark
+from corpus_bench.method.ledger import Catalog, Mark, Table
 from corpus_bench.postgres.connection import Connection, column, connect_runner
 from corpus_bench.postgres.server import Login
 from corpus_bench.scenario.model import Role
@@ -56,6 +56,11 @@ class Monitor:
         unchanged = self.marks and self.marks[-1].tables == tables
         return position, self.marks[-1].tables if unchanged else tables
 
+    def tables_seen(self) -> list[Table]:
+        """Every table, in every state that it was seen in."""
+        catalogs = {id(mark.tables): mark.tables for mark in self.marks}.values()
+        return [table for catalog in catalogs for table in catalog.values()]
+
     def mark(self) -> None:
         self.marks.append(Mark(*self.tables()))
 
@@ -95,7 +100,9 @@ class Monitor:
         cursor = self.slot_connection.cursor(binary=True)
         cursor.adapters.register_loader("pg_lsn", Int8BinaryLoader)
         rows = cursor.stream(_CHANGES, [self._token], size=5000)
-        yield from changelog.parse(rows, self._token.encode(), [m.position for m in self.marks])
+        ends = [mark.position for mark in self.marks]
+        roots = {table.name: table.root for table in self.tables_seen() if table.partitioned}
+        yield from changelog.parse(rows, self._token.encode(), ends, roots)
         for _ in rows:  # Leaving the stream unfinished would cancel its query.
             pass
 

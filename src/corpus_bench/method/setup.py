@@ -17,6 +17,7 @@ SCENARIO_SECONDS = 600
 # Disk full, out of memory, I/O error, a crash, a shutdown, corruption: the machine's fault.
 MACHINE_FAULTS = ("53100", "53200", "58030", "57P02", "XX001", "XX002")
 
+_PUBLIC_EXISTS = 'schema "public" already exists'
 _MISSING_ROLE = re.compile(r'role "(.+)" does not exist', re.DOTALL)
 
 
@@ -47,8 +48,10 @@ def run_setup(connection: Connection, statements: Sequence[Statement], *, is_dum
             if _run(session, create).sqlstate:
                 break
             result = _run(session, statement)
-        if result.sqlstate:
+        if result.sqlstate and not (is_dump and result.message == _PUBLIC_EXISTS):
             cause = f"setup failed: {result.message} ({result.sqlstate})"
+            if is_dump and " DROP " in f" {statement.text}":
+                raise BadInput(cause, "Dump without --clean, or add --if-exists.", statement.where)
             raise BadInput(
                 cause, "Correct the statement that starts on this line.", statement.where
             )
