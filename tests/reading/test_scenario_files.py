@@ -105,6 +105,11 @@ def test_the_digest_follows_what_is_played_and_claimed(load, old, new, moves):
         ("Größe", '"\\ud800"', ":1: an escape here is half a character"),
         ("agent: |", "agent: >\n      -- a remark", ":4: .*comment would swallow the SQL"),
         ("b' WHERE", "b WHERE", ":5: a quote or comment opens here"),
+        (
+            "report:",
+            "  - other: UPDATE t SET v = v # 4 WHERE id = 1\nreport:",
+            ":7: .*as a comment",
+        ),
         ("report:", "  - other: agent.sql\nreport:", ":7: .*looks like a file's name"),
         ("report:", "    other: SELECT 1\nreport:", ":4: .*exactly one of"),
         ("report:", "---\nreport:", ":7: a second YAML document"),

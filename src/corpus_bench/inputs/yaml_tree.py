@@ -16,6 +16,7 @@ KeyPath = tuple[str | int, ...]
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _NO_BREAK_SPACE = re.compile(r"(^[ -]*|:)\xa0", re.MULTILINE)
+_COMMENT = re.compile(r"[ \t]+#(.*)")
 _UNSPACED_COMMENT = re.compile(r"[ \t]+#[^\s#]")
 
 
@@ -25,6 +26,8 @@ class Scalar(str):
     unquoted = False
     folded = False
     first_line = 1
+    # What follows it on its line, after a #.
+    comment = ""
 
     def typed(self) -> str | bool | int | float:
         """The value that JSON would give the same characters."""
@@ -152,6 +155,8 @@ class _Builder:
         scalar.unquoted = not event.style
         scalar.folded = event.style != "|" and event.end_mark.line > event.start_mark.line
         scalar.first_line = event.start_mark.line + (2 if event.style in ("|", ">") else 1)
+        if scalar.unquoted and (comment := _COMMENT.match(self._text, event.end_mark.index)):
+            scalar.comment = comment[1].strip()
         # `SET j = j #- '{a}' WHERE id = 1` would silently lose its WHERE clause.
         cut_short = scalar.unquoted and _UNSPACED_COMMENT.match(self._text, event.end_mark.index)
         if cut_short and isinstance(scalar.typed(), str):

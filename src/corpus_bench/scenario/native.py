@@ -1,5 +1,6 @@
 """Reads `scenario.yml`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,7 +12,10 @@ from corpus_bench.inputs.yaml_tree import Scalar
 from corpus_bench.scenario import lexer
 from corpus_bench.scenario.effect import Effect, TableName
 from corpus_bench.scenario.model import Endpoint, Report, Role, Scenario, Step
-from corpus_bench.scenario.sql_files import read_document, read_sql
+from corpus_bench.scenario.sql_files import joined, read_document, read_sql
+
+# A comment that looks like what follows SQL's own # operator.
+_MORE_SQL = re.compile(r"[0-9(]|.*\b(WHERE|FROM)\b|.*;$")
 
 
 def _channel(name: str) -> str:
@@ -108,7 +112,7 @@ def read(path: Path, corpus: Path) -> Scenario:
         id=path.parent.name,
         title=" ".join(entry.title.split()),
         folder=path.parent,
-        setup=tuple(statement for file in setup for statement in file.statements),
+        setup=joined(setup),
         setup_files=tuple(file.path for file in setup),
         setup_is_dump=any(file.is_dump for file in setup),
         steps=tuple(_step(step, index, document) for index, step in enumerate(entry.steps)),
@@ -157,6 +161,9 @@ def _inline_sql(document: Document, *key: str | int) -> tuple[lexer.Statement, .
     if sql.folded and any(kind == "line_comment" for kind, _ in lexer.tokens(sql)):
         cause = "YAML joins these lines, so the -- comment would swallow the SQL after it"
         raise document.error(key, cause, "Write the SQL as a | block.")
+    if not sql.endswith(";") and _MORE_SQL.match(sql.comment):
+        cause = "YAML reads the rest of this line, from the #, as a comment"
+        raise document.error(key, cause, "Write the SQL as a | block, or end it with a semicolon.")
     statements = lexer.split(sql, document.file, sql.first_line)
     if not statements:
         raise document.error(key, "there is no SQL statement here", "Add one.")

@@ -1,6 +1,7 @@
 """The SQL files that a scenario names, none of which may lie outside its corpus."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,16 @@ def read_sql(name: str, folder: Path, corpus: Path, document: Document, key: Key
     text = read_text(path, limits.SQL_FILE_BYTES)
     is_dump = "-- PostgreSQL database dump" in text[:1000]
     return SqlFile(path.resolve(), tuple(lexer.split(text, shown(path))), is_dump)
+
+
+def joined(files: Sequence[SqlFile]) -> tuple[lexer.Statement, ...]:
+    statements: list[lexer.Statement] = []
+    for file in files:
+        statements += file.statements
+        if file.is_dump and file is not files[-1]:
+            # A dump empties search_path, which the next file knows nothing of.
+            statements.append(lexer.Statement("RESET ALL", Location(shown(file.path))))
+    return tuple(statements)
 
 
 def is_inside(path: Path, folder: Path) -> bool:
