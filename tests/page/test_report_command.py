@@ -59,6 +59,7 @@ def test_a_folder_reads_as_the_run_that_it_was_split_from(tmp_path, board):
     names = [subject.name for subject in board.subjects]
     save(tmp_path, board, *names)
     write(tmp_path / "README.md", "Not results.")
+    write(tmp_path / "notes.json", "{}")
     assert read_board([tmp_path], names).text() == board.text()
 
 

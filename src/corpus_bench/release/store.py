@@ -1,6 +1,5 @@
 """The results folder: a file for each subject, and a page made from them all."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.text import decode, read_bytes, shown
 from corpus_bench.results.board import Board, join, split
-from corpus_bench.results.format import Results, parse_results
+from corpus_bench.results.format import Results, is_results, parse_results
 from corpus_bench.results.table import render_page
 
 PAGE = "README.md"
@@ -20,12 +19,6 @@ def file_name(subject: str) -> str:
 
 def may_hold_results(name: str) -> bool:
     return name.endswith(".json") and not name.startswith(".")
-
-
-def is_results(data: bytes) -> bool:
-    """Whether this is ours, however damaged, or some other JSON that the user keeps here."""
-    keys = (b"format", b"release", b"postgres", b"subjects", b"scenarios", b"totals")
-    return sum(bool(re.search(rb'"%b"\s*:' % key, data)) for key in keys) >= len(keys) - 1
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:

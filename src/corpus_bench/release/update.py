@@ -13,7 +13,7 @@ from corpus_bench.installation import bundle
 from corpus_bench.release import store
 from corpus_bench.results.board import split
 from corpus_bench.results.delta_words import counted
-from corpus_bench.results.format import Results
+from corpus_bench.results.format import Results, is_results
 from corpus_bench.results.mismatch import compare_data
 from corpus_bench.runner.outputs import write_evidence
 from corpus_bench.runner.run import Run
@@ -40,7 +40,7 @@ def require_own_folder(project: Project) -> None:
         raise BadInput("this is not a folder", remedy, Location(shown(blocking)))
     files = store.read_folder(folder)
     is_generated = b"This page is generated" in files.get(store.PAGE, b"")
-    if store.PAGE in files and not is_generated and not any(map(store.is_results, files.values())):
+    if store.PAGE in files and not is_generated and not any(map(is_results, files.values())):
         raise BadInput(
             "this page would be overwritten", remedy, Location(shown(folder / store.PAGE))
         )

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from corpus_bench.errors import BadInput, Location
-from corpus_bench.inputs.text import shown
+from corpus_bench.inputs.text import read_bytes, shown
+from corpus_bench.limits import RESULTS_BYTES
 from corpus_bench.results.board import join, split
-from corpus_bench.results.format import Results, read_results
+from corpus_bench.results.format import Results, is_results, read_results
 
 _MAKE_SOME = "Make some with `corpus-bench update`, or name a file from `run --out`."
 _PLAY_AGAIN = "Play all the subjects on one corpus, with one release."
@@ -19,7 +20,10 @@ def read_board(paths: Sequence[Path], order: Sequence[str] = ()) -> Results:
 
 
 def _files_at(path: Path) -> list[Path]:
-    files = sorted(path.glob("[!.]*.json"), key=lambda file: file.stem) if path.is_dir() else [path]
+    files = [path]
+    if path.is_dir():
+        found = sorted(path.glob("[!.]*.json"), key=lambda file: file.stem)
+        files = [file for file in found if is_results(read_bytes(file, RESULTS_BYTES))]
     if not files or not path.exists():
         raise BadInput("there are no results here", _MAKE_SOME, Location(shown(path)))
     return files

@@ -1,6 +1,7 @@
 """The results file. Its bytes depend on nothing but what was played."""
 
 import json
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -141,6 +142,12 @@ class Results(Model):
 def empty_results(release: str, version: str | None, postgres: str) -> Results:
     lists: dict[str, Any] = {"subjects": [], "scenarios": [], "results": [], "totals": []}
     return Results(format=FORMAT, release=release, version=version, postgres=postgres, **lists)
+
+
+def is_results(data: bytes) -> bool:
+    """Whether this is ours, however damaged, or some other JSON that the user keeps here."""
+    keys = (b"format", b"release", b"postgres", b"subjects", b"scenarios", b"totals")
+    return sum(bool(re.search(rb'"%b"\s*:' % key, data)) for key in keys) >= len(keys) - 1
 
 
 def parse_results(text: str, file: str) -> Results:
