@@ -1,6 +1,5 @@
 """A project as a commit or the working tree has it, and what differs between two of those."""
 
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -22,6 +21,7 @@ from corpus_bench.results.delta import Known
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects.spec import SubjectSpec
+from corpus_bench.system.temporary import temporary_folder
 
 # Where this is there, the project is corpus-bench itself and its release is its version.
 OWN_PACKAGE = "src/corpus_bench/__main__.py"
@@ -131,8 +131,7 @@ def _not_generated(state: State, files: Iterable[str]) -> list[str]:
 
 def _scenarios_of(base: State, paths: Sequence[str]) -> Mapping[str, str]:
     """Read again by this release, so that digests differ only where the scenarios do."""
-    with tempfile.TemporaryDirectory(prefix="corpus-bench-base-") as scratch:
-        top = Path(scratch).resolve()
+    with temporary_folder() as top:
         base.snapshot.export(top, paths)
         folders = [top / path for path in base.paths(base.corpora) if (top / path).is_dir()]
         bundled = [bundle() / "scenarios"] if BUNDLED in base.outline.scenarios else []

@@ -4,13 +4,13 @@ import base64
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.system.temporary import temporary_folder
 
 ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
@@ -91,9 +91,9 @@ class Repository:
 
     @classmethod
     def temporary(cls, credential: Credential | None = None, hashes: str = "sha1") -> Self:
-        folder = tempfile.TemporaryDirectory(prefix="corpus-bench-git-")
-        repository = cls(Path(folder.name), None, credential)
-        repository._cleanup.enter_context(folder)
+        with ExitStack() as cleanup:
+            repository = cls(cleanup.enter_context(temporary_folder()), None, credential)
+            repository._cleanup.enter_context(cleanup.pop_all())
         repository.git("init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
         return repository
 

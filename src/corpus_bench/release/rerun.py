@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -20,6 +19,7 @@ from corpus_bench.release.report import Problem, Report
 from corpus_bench.release.report_file import REPORT_NAME
 from corpus_bench.release.repository import Repository
 from corpus_bench.system.files import write_files
+from corpus_bench.system.temporary import temporary_folder
 
 RECEIPT = "receipt.json"
 
@@ -63,8 +63,7 @@ def conclusion(tag: str, outcome: Outcome) -> str:
 def rerun(request: Request, supply: pin.Supply, show: Callable[[str], None]) -> Outcome:
     # So that a rerun which breaks off leaves no older verdict behind.
     (request.out / RECEIPT).unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory(prefix="corpus-bench-rerun-") as name:
-        scratch = Path(name).resolve()
+    with temporary_folder() as scratch:
         # A subject may run as `nobody`, from the project's folder.
         scratch.chmod(0o755)
         with opened(request.source, request.tag, supply.credential) as (repository, commit):
