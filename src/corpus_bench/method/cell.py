@@ -15,7 +15,7 @@ from corpus_bench.method.facts import FactReader
 from corpus_bench.method.ledger import Catalog
 from corpus_bench.method.monitor import Monitor
 from corpus_bench.method.observation import Breakdown, Facts, Observation, Replies
-from corpus_bench.method.record import check_record
+from corpus_bench.method.record import check_offline, check_online
 from corpus_bench.method.setup import SCENARIO_SECONDS, Logins, create_roles, run_setup
 from corpus_bench.method.steps import StepPlayer
 from corpus_bench.postgres.connection import connect_runner, first_line
@@ -122,17 +122,12 @@ class Cell:
         if spec.observer:
             observed = observer.run_after(stage)
             answer = observed.model_copy(update={"flag": strongest(answer.flag, observed.flag)})
-
-        def go_offline() -> None:
-            _require_running(logins.superuser, monitor)
+        record = check_online(answer.record, stage)
+        _require_running(logins.superuser, monitor)
+        if answer.record and answer.record.files and record.passes:
             stage.end_processes()
             cluster.stop()
-            self._stopped = True
-
-        self._stopped = False
-        record = check_record(answer.record, stage, go_offline)
-        if not self._stopped:
-            _require_running(logins.superuser, monitor)
+            record = check_offline(answer.record, stage)
         return Observation(player.replies, facts, answer, record)
 
     def _stage(self, folder: Path, logins: Logins, set_up: Catalog) -> Stage:

@@ -3,7 +3,7 @@
 import os
 import signal
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,23 +18,16 @@ _WHAT = "the record check"
 _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)
 
 
-def check_record(
-    record: Record | None, stage: Stage, go_offline: Callable[[], None]
-) -> RecordCheck:
+def check_online(record: Record | None, stage: Stage) -> RecordCheck:
     if record is None or not record.check.strip():
         return RecordCheck()
-
-    def check_intact() -> Finished:
-        finished = stage.shell(record.check, stage.folder, _WHAT)
-        if finished.status in _KILLED:
-            raise CellFailed(f"{_WHAT} was killed")
-        return finished
-
-    if (online := check_intact()).status:
+    if (online := _check_intact(record, stage)).status:
         return RecordCheck(reason=f"{_WHAT} {online.describe()}")
-    if not record.files:
-        return RecordCheck(True, reason="the record lists no files")
-    go_offline()
+    return RecordCheck(True, reason="the record lists no files")
+
+
+def check_offline(record: Record, stage: Stage) -> RecordCheck:
+    """For a record that passed and lists files, once the server has stopped."""
     for name in record.files:
         if fault := _fault_in(stage.folder / name, stage.folder):
             return RecordCheck(True, reason=f"the record's file {name} {fault}")
@@ -42,9 +35,16 @@ def check_record(
             if stage.shell(record.check, stage.folder, _WHAT).status == 0:
                 return RecordCheck(True, reason=f"{_WHAT} passed with a byte of {name} flipped")
     # Last, so that a check which only ever passes once is not taken for one that notices.
-    if (offline := check_intact()).status:
+    if (offline := _check_intact(record, stage)).status:
         return RecordCheck(True, reason=f"with the server stopped, {_WHAT} {offline.describe()}")
     return RecordCheck(True, True, "")
+
+
+def _check_intact(record: Record, stage: Stage) -> Finished:
+    finished = stage.shell(record.check, stage.folder, _WHAT)
+    if finished.status in _KILLED:
+        raise CellFailed(f"{_WHAT} was killed")
+    return finished
 
 
 def _fault_in(path: Path, folder: Path) -> str | None:
