@@ -1,5 +1,6 @@
 """run, explain, doctor and new, as a user calls them."""
 
+import contextlib
 import json
 import os
 import pty
@@ -116,12 +117,10 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=theirs, stderr=theirs) as run:
         os.close(theirs)
         shown = b""
-        with (
-            os.fdopen(ours, "rb", buffering=0) as terminal,
-            pytest.raises(OSError, match="Input/output"),
-        ):  # noqa: PT012
-            while True:
-                shown += terminal.read(4096)
+        # Reading a terminal fails once its last writer has gone.
+        with os.fdopen(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+            while chunk := terminal.read(4096):
+                shown += chunk
     assert run.returncode == 0
     assert b"cells" in shown
     assert b"none: caught 0 of 1" in shown

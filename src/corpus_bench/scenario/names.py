@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 
 from corpus_bench.inputs.model import Mistake
 
@@ -53,6 +54,7 @@ def split(name: str) -> tuple[str, str]:
     return _unquote(match[1]), _unquote(match[2])
 
 
+@lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     return spell(*split(name))
 
