@@ -6,6 +6,9 @@ bytes as a whole copy, in a tenth of the time.
 
 import os
 import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 # A copy's modification time is set to this, so that any later write shows, however soon it comes.
@@ -28,55 +31,69 @@ class DataFolder:
         self._template = template
         self._layout = layout
         self._owner = owner
-        self._copied: dict[str, _Signature] = {}
+        self._copied: dict[str, dict[str, _Signature]] = {}
 
     def restore(self) -> None:
-        if self._owner:
-            os.chown(self.path, *self._owner)
-        self._restore(str(self._template), str(self.path), self._layout)
+        with _opened(self._template) as source, _opened(self.path) as target:
+            self._restore(source, target, self._layout, "")
 
-    # Paths are plain text below: pathlib would double the time.
-    def _restore(self, source: str, target: str, layout: Layout) -> None:
+    # Folders are open descriptors below: looking up whole paths would double the time.
+    def _restore(self, source: int, target: int, layout: Layout, place: str) -> None:
+        if self._owner:
+            os.fchown(target, *self._owner)
+        copied = self._copied.setdefault(place, {})
         with os.scandir(target) as entries:
-            intact = {entry.name for entry in list(entries) if self._keep(entry, layout)}
+            intact = {e.name for e in list(entries) if _keep(e, target, layout, copied)}
         for name, inner in layout.items():
             if inner is not None:
                 if name not in intact:
-                    self._make_folder(f"{target}/{name}")
-                self._restore(f"{source}/{name}", f"{target}/{name}", inner)
+                    os.mkdir(name, 0o700, dir_fd=target)
+                with _opened(name, source) as original, _opened(name, target) as copy:
+                    self._restore(original, copy, inner, f"{place}/{name}")
             elif name not in intact:
-                self._copy(f"{source}/{name}", f"{target}/{name}")
+                copied[name] = self._copy(name, source, target)
 
-    def _keep(self, entry: os.DirEntry[str], layout: Layout) -> bool:
-        """Removes the entry unless it is as the template has it."""
-        if entry.is_dir(follow_symlinks=False):
-            if layout.get(entry.name) is not None:
-                return True
-            shutil.rmtree(entry.path)
-        elif self._copied.get(entry.path) == _signature(entry.stat(follow_symlinks=False)):
-            return True
-        else:
-            os.unlink(entry.path)  # noqa: PTH108
-        return False
-
-    def _make_folder(self, path: str) -> None:
-        os.mkdir(path, 0o700)  # noqa: PTH102
-        if self._owner:
-            os.chown(path, *self._owner)
-
-    def _copy(self, source: str, target: str) -> None:
-        with open(source, "rb", buffering=0) as original:  # noqa: PTH123
-            unwritten = memoryview(original.read())
-        copy = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        try:
-            while unwritten:
-                unwritten = unwritten[os.write(copy, unwritten) :]
+    def _copy(self, name: str, source: int, target: int) -> _Signature:
+        created = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+        with _opened(name, source) as original, _opened(name, target, created) as copy:
+            _copy_bytes(original, copy)
             if self._owner:
                 os.fchown(copy, *self._owner)
             os.utime(copy, ns=(_UNTOUCHED_NS, _UNTOUCHED_NS))
-            self._copied[target] = _signature(os.fstat(copy))
-        finally:
-            os.close(copy)
+            return _signature(os.fstat(copy))
+
+
+def _keep(
+    entry: os.DirEntry[str], folder: int, layout: Layout, copied: dict[str, _Signature]
+) -> bool:
+    """Removes the entry unless it is as the template has it."""
+    if entry.is_dir(follow_symlinks=False):
+        if layout.get(entry.name) is not None:
+            return True
+        shutil.rmtree(entry.name, dir_fd=folder)
+    elif copied.get(entry.name) == _signature(entry.stat(follow_symlinks=False)):
+        return True
+    else:
+        os.unlink(entry.name, dir_fd=folder)
+    return False
+
+
+def _copy_bytes(original: int, copy: int) -> None:
+    if sys.platform == "linux":
+        while os.sendfile(copy, original, None, 1 << 30):
+            pass
+    else:
+        with os.fdopen(os.dup(original), "rb") as source, os.fdopen(os.dup(copy), "wb") as target:
+            shutil.copyfileobj(source, target)
+
+
+@contextmanager
+def _opened(name: Path | str, folder: int | None = None, flags: int = os.O_RDONLY) -> Iterator[int]:
+    descriptor = os.open(name, flags, 0o600, dir_fd=folder)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _signature(status: os.stat_result) -> _Signature:

@@ -52,4 +52,5 @@ def joined(files: Sequence[SqlFile]) -> tuple[lexer.Statement, ...]:
 
 def is_inside(path: Path, folder: Path) -> bool:
     """Whether `path` is still in `folder` once every link is followed."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    inside = os.path.realpath(folder).rstrip(os.sep) + os.sep
+    return (os.path.realpath(path) + os.sep).startswith(inside)
