@@ -18,10 +18,10 @@ class Ran(NamedTuple):
     err: str
 
 
-def corpus_bench(*arguments, cwd, status=0, env=None):
+def corpus_bench(*arguments, cwd, status=0, env=None, command=(COMMAND,)):
     """Runs the command, and fails the test on any other exit status or on a traceback."""
     done = subprocess.run(
-        [COMMAND, *map(str, arguments)],
+        [*command, *map(str, arguments)],
         cwd=cwd,
         env={**os.environ, **(env or {})},
         stdin=subprocess.DEVNULL,

@@ -33,10 +33,10 @@ def tokens(page):
 
 
 def blocks(page):
-    """Each code block, with the note before it."""
+    """Each code block that is not part of a quotation, with the note before it."""
     parsed = tokens(page)
     for before, token in pairwise(parsed):
-        if token.type == "fence":
+        if token.type == "fence" and token.level == 0:
             note = re.fullmatch(r"<!-- ([\w ]+): (.*) -->\n", before.content)
             yield token, dict([note.groups()] if note else [])
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -44,7 +45,9 @@ def run_action(workspace, event_name, event, github=None, *, inputs=None, env=No
             **(github.environment if github else {}),
             **(env or {}),
         }
-        ran = corpus_bench("action", cwd=workspace, env=environment, status=status)
+        # As the image starts it. A script's wrapper may be a shell, which drops hyphenated inputs.
+        entry = (sys.executable, "-I", "-m", "corpus_bench")
+        ran = corpus_bench("action", cwd=workspace, env=environment, status=status, command=entry)
         outputs = dict(line.split("=", 1) for line in files["OUTPUT"].read_text().splitlines())
         step = Step(ran.out + ran.err, outputs, files["STEP_SUMMARY"].read_text())
     assert TOKEN not in repr(step)
