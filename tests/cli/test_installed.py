@@ -33,7 +33,7 @@ def checkout(tmp_path_factory):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_run_works_in_an_empty_folder(checkout, tmp_path, source):
-    uv = [find_uv_bin(), "--no-config", "--quiet"]
+    uv = [find_uv_bin(), "--no-config", "--system-certs", "--quiet"]
     requirement = f"git+{checkout.as_uri()}"
     if source == "wheel":
         call(
