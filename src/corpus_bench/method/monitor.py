@@ -33,10 +33,7 @@ class Monitor:
         # would drop it, so that session does nothing else until the slot has been read.
         self.slot_connection = connect_runner(login)
         try:
-            create = (
-                "SELECT pg_catalog.pg_create_logical_replication_slot(%s, 'test_decoding', true)"
-            )
-            self.slot_connection.execute(create, [self._token])
+            self.slot_connection.execute(_CREATE_SLOT, [self._token])
         except BaseException:
             self.close()
             raise

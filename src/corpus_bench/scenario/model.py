@@ -66,7 +66,6 @@ class Scenario:
     diverges: bool
     # Where each top-level key stands, for faults that only playing the scenario can show.
     places: dict[str, Location]
-    setup_files: tuple[Path, ...] = ()
     setup_is_dump: bool = False
     story: str = ""
     sources: tuple[str, ...] = ()

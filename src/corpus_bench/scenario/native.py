@@ -113,7 +113,6 @@ def read(path: Path, corpus: Path) -> Scenario:
         title=" ".join(entry.title.split()),
         folder=path.parent,
         setup=joined(setup),
-        setup_files=tuple(file.path for file in setup),
         setup_is_dump=any(file.is_dump for file in setup),
         steps=tuple(_step(step, index, document) for index, step in enumerate(entry.steps)),
         report=Report(

@@ -97,7 +97,6 @@ def read(path: Path, corpus: Path) -> Scenario:
         title=" ".join(entry.title.split()),
         folder=folder,
         setup=setup.statements,
-        setup_files=(setup.path,),
         setup_is_dump=setup.is_dump,
         steps=tuple(
             _step(step, index, document, folder, corpus) for index, step in enumerate(entry.steps)
