@@ -1,0 +1,33 @@
+# Comments for forks and Dependabot. It checks nothing out, and reads the report as untrusted data.
+name: corpus-bench comment
+
+on: # zizmor: ignore[dangerous-triggers] nothing from the pull request is run
+  workflow_run:
+    workflows: [corpus-bench]
+    types: [completed]
+
+permissions: {}
+
+jobs:
+  comment:
+    if: >-
+      github.event.workflow_run.event == 'pull_request'
+      && contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
+      && (github.event.workflow_run.head_repository.full_name != github.repository
+      || startsWith(github.event.workflow_run.head_branch, 'dependabot/'))
+    runs-on: ubuntu-latest
+    permissions:
+      actions: read
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: corpus-bench-report
+          path: reports
+          run-id: ${{ github.event.workflow_run.id }}
+          github-token: ${{ github.token }}
+      - uses: org/corpus-bench@v1 # zizmor: ignore[unpinned-uses] as in the check
+        with:
+          mode: comment
+          config: corpus-bench.yml
+          report: reports
