@@ -1,18 +1,20 @@
 # The corpus's version, which is also the package's.
 version: 1.0.0
 scenarios: [scenarios]
-# All that can move a score. src/corpus_bench/reference is not here: it is two subjects.
+# All that can move a score. src/corpus_bench/reference is not here: it holds our own subjects.
 method:
   - requirements.lock
   - src/corpus_bench/config.py
   - src/corpus_bench/digest.py
   - src/corpus_bench/limits.py
+  - src/corpus_bench/facts
   - src/corpus_bench/inputs
-  - src/corpus_bench/method
+  - src/corpus_bench/judge
+  - src/corpus_bench/play
   - src/corpus_bench/postgres
-  - src/corpus_bench/results/format.py
-  - src/corpus_bench/runner/played.py
-  - src/corpus_bench/runner/run.py
+  - src/corpus_bench/results
+  - src/corpus_bench/routes
+  - src/corpus_bench/runner
   - src/corpus_bench/scenario
   - src/corpus_bench/subjects
   - src/corpus_bench/system

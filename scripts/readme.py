@@ -13,9 +13,9 @@ from corpus_bench.errors import BadInput, CheckFailed, Failure, Location
 from corpus_bench.inputs.text import read_text, shown
 from corpus_bench.installation import CONFIG_NAME
 from corpus_bench.limits import MIB
-from corpus_bench.results.folder import read_board
-from corpus_bench.results.plot import render_plot
-from corpus_bench.results.table import render_totals
+from corpus_bench.render.markdown import render_totals
+from corpus_bench.render.plot import render_plot
+from corpus_bench.results.store import read_board
 from corpus_bench.system.files import write_files
 
 ROOT = Path(__file__).resolve().parents[1]

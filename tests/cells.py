@@ -5,8 +5,8 @@ import json
 from contextlib import closing
 
 from corpus_bench.inputs.document import Document
-from corpus_bench.method.cell import Cell
-from corpus_bench.runner.played import Played
+from corpus_bench.judge.cell import JudgedCell
+from corpus_bench.play.cell import Cell
 from corpus_bench.scenario import corpus
 from corpus_bench.subjects import catalog
 from corpus_bench.subjects.launcher import Launcher
@@ -49,7 +49,7 @@ class Bench:
             return Cell(scenario, launcher, self.server, self.workspace).play()
 
     def play(self, scenario, subject):
-        return Played(
+        return JudgedCell(
             "mine", scenario, self.observe(scenario, "none"), self.observe(scenario, subject)
         )
 

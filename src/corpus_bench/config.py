@@ -1,6 +1,5 @@
 """`corpus-bench.yml`, and the project that it describes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +18,7 @@ from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects import catalog
 from corpus_bench.subjects.catalog import SubjectEntry
 from corpus_bench.subjects.spec import SubjectSpec
+from corpus_bench.versions import is_version
 
 BUNDLED = "bundled"
 
@@ -26,7 +26,7 @@ _DEFAULT_SUBJECTS = ("reference", "none")
 
 
 def _version(text: str) -> str:
-    if not re.fullmatch(r"(0|[1-9][0-9]{0,8})(\.(0|[1-9][0-9]{0,8})){2}", text):
+    if not is_version(text):
         raise Mistake(f"{text!r} is not a version", "Write three numbers, like 1.0.0.")
     return text
 

@@ -7,6 +7,14 @@ from corpus_bench.errors import BadInput, Location
 
 CONFIG_NAME = "corpus-bench.yml"
 
+# Where this is there, a project is corpus-bench itself and its release is its version.
+OWN_PACKAGE = "src/corpus_bench/__main__.py"
+# All that reaches a user from corpus-bench's own repository: in the wheel, or as the Action.
+SHIPPED = (
+    *("src", "scenarios", "subjects", "pyproject.toml", "requirements.lock"),
+    *("action.yml", "Dockerfile", ".dockerignore"),
+)
+
 _PACKAGE = Path(__file__).resolve().parent
 
 

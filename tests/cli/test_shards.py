@@ -3,7 +3,7 @@
 import pytest
 
 from corpus_bench.errors import BadInput
-from corpus_bench.method.scores import Score
+from corpus_bench.judge.totals import Score
 from corpus_bench.results.format import CellResult, ScenarioInfo, SubjectInfo, empty_results
 from corpus_bench.results.shards import merge, take_shard
 from support import corpus_bench

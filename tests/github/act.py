@@ -5,8 +5,8 @@ import os
 import re
 import subprocess
 
+from gate.scratch import git
 from github.fake_api import REPOSITORY, TOKEN
-from release.scratch import git
 
 from support import write
 

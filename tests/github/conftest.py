@@ -1,6 +1,6 @@
 import pytest
+from gate.scratch import project
 from github.fake_api import FakeGitHub
-from release.scratch import project
 
 __all__ = ["project"]
 

@@ -1,9 +1,9 @@
 """Reports made by hand, and the files that a workflow would download them as."""
 
-from release.boards import board_of
+from gate.boards import board_of
 
-from corpus_bench.release.report import Gate, Problem, Report
-from corpus_bench.results.delta import Known, compare
+from corpus_bench.gate.findings import Findings, GateVerdict, Problem
+from corpus_bench.results.delta import OutsideCauses, compare
 
 BASE, HEAD = "b" * 40, "c" * 40
 
@@ -18,11 +18,11 @@ def report_of(scenarios=1, after="missed", title="A title", **more):
         "scenarios": scenarios,
         "scenarios_checked": scenarios,
         "problems": [],
-        "gate": Gate(base=BASE, before="1.0.0", after="1.0.0", needed="1.0.0"),
-        "delta": compare(old, new, Known(sources_changed=["one"])),
+        "gate": GateVerdict(base=BASE, before="1.0.0", after="1.0.0", needed="1.0.0"),
+        "delta": compare(old, new, OutsideCauses(sources_changed=["one"])),
         "target": "main",
     }
-    return Report(format=1, **fields | more)
+    return Findings(format=1, **fields | more)
 
 
 def stale(subject="one", text="this file is missing"):

@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from gate.scratch import commit, git
 from github.fake_api import REPOSITORY, TOKEN
-from release.scratch import commit, git
 
 from support import corpus_bench
 

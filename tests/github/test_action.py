@@ -1,8 +1,8 @@
 """The Action's entry on real checkouts, with real Postgres and the fake API."""
 
+from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
 from github.fake_api import TOKEN
 from github.runner import check_out, give_to_runner, push_for_review, run_action
-from release.scratch import commit, edit, fingerprint, git, read_json, write_checker
 
 from support import corpus_bench, write
 

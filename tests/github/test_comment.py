@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from corpus_bench.errors import BadInput
+from corpus_bench.gate.findings import GateVerdict, Problem, combine, mend, parse_report
 from corpus_bench.github.comment import Circumstances, is_news, marker, render
 from corpus_bench.github.workflow import Workflow
-from corpus_bench.release.report import Gate, Problem, combine, mend
-from corpus_bench.release.report_file import parse_report
 
 PIECES = [*"|`\\*_[]()<>&#@:\n\r $-~!", "<!--", "-->", "```", "http://a.example", "a", "\u202e"]
 hostile = st.lists(st.sampled_from([*PIECES, marker("corpus-bench.yml")]), max_size=12).map("".join)
@@ -29,7 +28,7 @@ def shape(markdown):
 
 
 def page_with(text):
-    gate = Gate(
+    gate = GateVerdict(
         base=BASE, before="1.0.0", after="1.0.0", required="minor", needed="1.1.0", reasons=[text]
     )
     problems = [Problem(kind="results", text=text, file=text)]
@@ -72,7 +71,7 @@ def test_only_a_pass_with_nothing_changed_is_no_news():
 
 def test_a_matrix_takes_each_subject_from_its_own_job_and_the_strictest_gate():
     def gate(level, needed):
-        return Gate(base=BASE, before="1.0.0", after="1.0.1", required=level, needed=needed)
+        return GateVerdict(base=BASE, before="1.0.0", after="1.0.1", required=level, needed=needed)
 
     everyone = ["one", "two", "three"]
     worse = report_of(subjects=everyone, gate=gate("major", "2.0.0"))
@@ -84,7 +83,7 @@ def test_a_matrix_takes_each_subject_from_its_own_job_and_the_strictest_gate():
         whole = combine(order)
         assert (whole.passes, whole.required, whole.delta.regressions) == (False, "major", 1)
         assert "Not played: three." in render(whole, Circumstances())
-    assert not combine([other, report_of(gate=Gate(base="d" * 40))]).passes
+    assert not combine([other, report_of(gate=GateVerdict(base="d" * 40))]).passes
 
 
 def test_a_report_of_a_later_release_is_read_and_its_verdict_is_not_believed():

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import docker
 import pytest
+from gate import scratch
+from gate.scratch import commit, edit, git, read_json, write_checker
 from github.act import act
 from github.engine_relay import relay
 from github.runner import check_out, give_to_runner, push_for_review
-from release import scratch
-from release.scratch import commit, edit, git, read_json, write_checker
 
 from support import REPOSITORY, corpus_bench, write
 

@@ -1,15 +1,15 @@
 """The inputs, the base of each event, and the one server that git may send the token to."""
 
 import pytest
+from gate.scratch import commit, git
 from github.fake_api import TOKEN
 from github.runner import check_out, pull_request_event, push_for_review, run_action
-from release.scratch import commit, git
 from ruamel.yaml import YAML
 
 from corpus_bench.errors import BadInput
+from corpus_bench.git.repository import Credential, Repository
 from corpus_bench.github import events
 from corpus_bench.github.inputs import DEFAULTS, Context, Inputs
-from corpus_bench.release.repository import Credential, Repository
 from support import REPOSITORY
 
 SHA = "a" * 40

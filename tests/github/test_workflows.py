@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from release.scratch import commit, fingerprint, git
+from gate.scratch import commit, fingerprint, git
 from ruamel.yaml import YAML
 
 from corpus_bench.github.setup import set_up

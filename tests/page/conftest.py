@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from corpus_bench.method.scores import Score
+from corpus_bench.judge.totals import Score
 from corpus_bench.results.format import (
     Answered,
     CellResult,

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from corpus_bench.results.page import render_html
-from corpus_bench.results.plot import render_plot
+from corpus_bench.render.page import render_html
+from corpus_bench.render.plot import render_plot
 
 pytestmark = pytest.mark.system
 

@@ -5,10 +5,9 @@ import re
 from dataclasses import replace
 from typing import get_args
 
-from corpus_bench.method.scores import Outcome
-from corpus_bench.results.page import render_html
-from corpus_bench.results.page_rows import matrix_rows
-from corpus_bench.results.page_words import OUTCOMES
+from corpus_bench.judge.totals import Outcome
+from corpus_bench.render.page import matrix_rows, render_html
+from corpus_bench.render.words import OUTCOMES
 
 
 def text_of(page):

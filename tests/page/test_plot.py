@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from corpus_bench.results.plot import Box, render_plot
+from corpus_bench.render.plot import Box, render_plot
 
 CROWDS = {
     "corners": {

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from corpus_bench.results.plot import render_plot
-from corpus_bench.results.table import render_totals
+from corpus_bench.render.markdown import render_totals
+from corpus_bench.render.plot import render_plot
 from support import REPOSITORY, write
 
 START, END = "<!-- results:start -->\n", "<!-- results:end -->\n"

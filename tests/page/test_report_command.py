@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from corpus_bench.errors import BadInput
-from corpus_bench.results.folder import read_board
 from corpus_bench.results.format import Shard
+from corpus_bench.results.store import read_board
 from support import corpus_bench, write
 
 

@@ -11,7 +11,8 @@ from support import REPOSITORY, corpus_bench, run_cells, write
 
 BUNDLED = sorted(path.stem for path in (REPOSITORY / "subjects").glob("*.yml"))
 GATE = """
-from corpus_bench import Answer, Reply
+from corpus_bench import Answer
+from corpus_bench import Reply
 import six
 
 class Gate:

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
+from corpus_bench.routes.account import Account
 from corpus_bench.scenario import lexer
-from corpus_bench.subjects.account import Account
 from processes import assert_none_left
 
 SERVER = [sys.executable, str(Path(__file__).with_name("sql_server.py"))]

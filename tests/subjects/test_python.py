@@ -7,13 +7,15 @@ import pytest
 
 from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
 from corpus_bench.errors import BadInput
+from corpus_bench.results.writing import cell_result
 from processes import assert_none_left
 from support import write
 
 GATE = """
 import os, subprocess, threading, urllib.request
 import psycopg
-from corpus_bench import Answer, Reply
+from corpus_bench import Answer
+from corpus_bench import Reply
 
 CELLS = []
 
@@ -100,8 +102,8 @@ def test_a_refusal_that_strands_a_transaction_does_not_block_the_other_writer(be
 
 def test_free_text_never_reaches_the_results(bench, gate):
     played = bench.play(bench.control(), gate("return Reply('ok', tag=f'pid {os.getpid()}')"))
-    assert played.result().agent_saw == [["ok"]]
-    assert "pid" not in json.dumps(played.result().model_dump())
+    assert cell_result(played).agent_saw == [["ok"]]
+    assert "pid" not in json.dumps(cell_result(played).model_dump())
 
 
 @pytest.mark.parametrize(

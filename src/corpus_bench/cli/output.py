@@ -2,7 +2,7 @@
 
 import sys
 
-from corpus_bench.results.escape import log_text
+from corpus_bench.render.escape import log_text
 
 
 def say(text: str) -> None:

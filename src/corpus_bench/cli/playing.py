@@ -40,7 +40,7 @@ def run(
     from corpus_bench.cli.progress import ProgressLines
     from corpus_bench.inputs.text import shown
     from corpus_bench.postgres.choice import parse_choice
-    from corpus_bench.results.lines import further_totals_line, totals_line
+    from corpus_bench.render.lines import further_totals_line, totals_line
     from corpus_bench.results.shards import take_shard
     from corpus_bench.runner import outputs
     from corpus_bench.runner.run import Options, play
@@ -89,7 +89,7 @@ def explain(
     project = options.project_to_play(config)
     from corpus_bench.cli.progress import ProgressBar
     from corpus_bench.postgres.choice import parse_choice
-    from corpus_bench.runner.explain import explain as explanation
+    from corpus_bench.render.explain import explain as explanation
     from corpus_bench.runner.run import Options, play
     from corpus_bench.scenario.corpus import find
 
@@ -127,10 +127,10 @@ def doctor(subject: str, postgres: str, keep: bool, config: Path | None) -> int:
 @options.config
 def new(scenario_id: str, corpus: Path | None, config: Path | None) -> None:
     """Scaffold a scenario that runs as it is."""
+    from corpus_bench.authoring import scaffold
     from corpus_bench.config import BUNDLED, Project
     from corpus_bench.inputs.text import shown
     from corpus_bench.installation import CONFIG_NAME, bundle
-    from corpus_bench.scenario import scaffold
     from corpus_bench.scenario.corpus import locate
 
     project = Project.load(config)

@@ -4,9 +4,10 @@ import sys
 from typing import TYPE_CHECKING
 
 from corpus_bench.cli.output import say, warn
+from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.postgres.server import Login
-from corpus_bench.results.lines import cell_line
-from corpus_bench.runner.played import Played
+from corpus_bench.render.lines import cell_line
+from corpus_bench.results.writing import cell_result
 from corpus_bench.runner.run import Progress
 
 if TYPE_CHECKING:
@@ -54,8 +55,8 @@ class ProgressLines(ProgressBar):
         say(f"✓ PostgreSQL {version} on {login.host}:{login.port}")
         super().started(cells, version, login)
 
-    def scored(self, played: Played) -> None:
+    def scored(self, played: JudgedCell) -> None:
         if played.subject != self._subject:
             self._subject = played.subject
             say(f"· {played.subject}")
-        say(cell_line(played.result(), played.note))
+        say(cell_line(cell_result(played), played.note))

@@ -16,9 +16,9 @@ from corpus_bench.errors import BadInput
 )
 def merge(files: tuple[Path, ...], out: Path) -> None:
     """Join the shards of one run into the bytes that the whole run gives."""
+    from corpus_bench.render.lines import further_totals_line, totals_line
     from corpus_bench.results import shards
     from corpus_bench.results.format import read_results
-    from corpus_bench.results.lines import further_totals_line, totals_line
     from corpus_bench.runner import outputs
 
     outputs.check_destination(out)
@@ -43,8 +43,8 @@ def report(
     """
     from corpus_bench.config import Project
     from corpus_bench.inputs.text import shown
-    from corpus_bench.results.folder import read_board
-    from corpus_bench.results.page import render_html
+    from corpus_bench.render.page import render_html
+    from corpus_bench.results.store import read_board
     from corpus_bench.system.files import write_files
 
     if blocking := next((path for path in (html, *html.parents) if path.is_file()), None):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from corpus_bench.config import Project
-    from corpus_bench.release.base import Base
+    from corpus_bench.gate.base import Base
     from corpus_bench.results.format import Results
     from corpus_bench.scenario.model import Scenario
 
@@ -30,7 +30,7 @@ _subjects = click.option(
 def update(subjects: str, postgres: str, jobs: int | None, config: Path | None) -> None:
     """Play everything twice and rewrite the results folder."""
     project = options.project_to_play(config)
-    from corpus_bench.release.update import write
+    from corpus_bench.gate.update import write
 
     fresh = _play_twice(project, project.scenarios(), subjects, postgres, jobs)
     say("\n".join(write(project, fresh)))
@@ -44,8 +44,8 @@ def update(subjects: str, postgres: str, jobs: int | None, config: Path | None) 
 def bump(base: str, postgres: str, jobs: int | None, config: Path | None) -> int:
     """Raise `version` as far as the gate needs, and update the results."""
     project = options.project_to_play(config)
-    from corpus_bench.release import gate
-    from corpus_bench.release.update import with_version, write
+    from corpus_bench.gate import rules
+    from corpus_bench.gate.update import with_version, write
     from corpus_bench.results.board import split
 
     if project.config.version is None:
@@ -58,8 +58,8 @@ def bump(base: str, postgres: str, jobs: int | None, config: Path | None) -> int
     if verdict.needed and not verdict.passes:
         fresh, config_text = with_version(project, fresh, verdict.needed)
         verdict = verdict.model_copy(update={"after": verdict.needed})
-    say("\n".join([*write(project, fresh, config_text), gate.describe(verdict)]))
-    problems = list(gate.problems(verdict, delta, project.document.where("version")))
+    say("\n".join([*write(project, fresh, config_text), rules.describe(verdict)]))
+    problems = list(rules.problems(verdict, delta, project.document.where("version")))
     for problem in problems:
         warn(f"✗ {problem}")
     return CheckFailed.exit_status if problems else 0
@@ -100,10 +100,10 @@ def check(
     try:
         project = options.project_to_play(config)
         from corpus_bench.cli.progress import ProgressBar
+        from corpus_bench.gate.check import Check
+        from corpus_bench.gate.update import kept_subjects
+        from corpus_bench.gate.wording import render_text
         from corpus_bench.postgres.choice import parse_choice
-        from corpus_bench.release.check import Check
-        from corpus_bench.release.findings import render_text
-        from corpus_bench.release.update import kept_subjects
         from corpus_bench.runner.outputs import write_evidence
         from corpus_bench.runner.run import Options, play
         from corpus_bench.scenario.corpus import select
@@ -119,8 +119,8 @@ def check(
         run = play(project, chosen, entries, how, ProgressBar())
     except Failure as failure:
         if report_file:
+            from corpus_bench.gate.findings import failed
             from corpus_bench.installation import CONFIG_NAME
-            from corpus_bench.release.report import failed
 
             write_files({report_file: failed(failure, str(config or CONFIG_NAME)).text()})
         raise
@@ -145,9 +145,8 @@ def diff(before: str, after: str, form: str, exit_code: bool, config: Path | Non
     import gc
     import json
 
-    from corpus_bench.release.diff import diff as delta_between
-    from corpus_bench.results.delta_markdown import render_markdown
-    from corpus_bench.results.delta_words import render_text
+    from corpus_bench.gate.diff import diff as delta_between
+    from corpus_bench.render.delta import render_markdown, render_text
 
     gc.disable()  # Reading results makes many objects and no garbage.
     delta = delta_between(before, after, config)
@@ -161,7 +160,7 @@ def diff(before: str, after: str, form: str, exit_code: bool, config: Path | Non
 
 
 def _base(project: "Project", scenarios: "Sequence[Scenario]", ref: str, exact: bool) -> "Base":
-    from corpus_bench.release.base import Base
+    from corpus_bench.gate.base import Base
 
     base = Base(project, scenarios, ref, exact=exact)
     if base.compared != base.commit:
@@ -173,10 +172,10 @@ def _play_twice(
     project: "Project", scenarios: "Sequence[Scenario]", names: str, postgres: str, jobs: int | None
 ) -> "Results":
     from corpus_bench.cli.progress import ProgressBar
+    from corpus_bench.gate.update import kept_subjects, play_twice, require_own_folder
     from corpus_bench.postgres.choice import parse_choice
-    from corpus_bench.release.update import kept_subjects, play_twice, require_own_folder
-    from corpus_bench.results.delta_words import counted
-    from corpus_bench.results.lines import totals_line
+    from corpus_bench.render.lines import totals_line
+    from corpus_bench.render.words import counted
     from corpus_bench.runner.run import Options, Run, play
     from corpus_bench.scenario.corpus import select
     from corpus_bench.subjects.catalog import split_names

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from corpus_bench.digest import short_digest
 from corpus_bench.errors import EnvironmentFailed, Failure
+from corpus_bench.gate.findings import REPORT_NAME, Findings, failed
 from corpus_bench.github import comment, events, modes
 from corpus_bench.github.api import Api, ApiFailed, Clock, Forbidden
 from corpus_bench.github.inputs import Context, Inputs
 from corpus_bench.github.ownership import handed_back
 from corpus_bench.github.sticky import StickyComment
 from corpus_bench.github.workflow import SUMMARY_BYTES, Workflow
-from corpus_bench.release.report import Report, failed
-from corpus_bench.release.report_file import REPORT_NAME
 from corpus_bench.system.files import scratch_folder, write_files
 from corpus_bench.system.temporary import remove_tree
 
@@ -80,7 +79,7 @@ def _act(job: modes.Job, clock: Clock | None) -> int:
     return finding.status
 
 
-def _outputs(job: modes.Job, report: Report) -> dict[str, str]:
+def _outputs(job: modes.Job, report: Findings) -> dict[str, str]:
     results = job.folder / modes.RESULTS
     return {
         "verdict": report.verdict,
@@ -93,7 +92,7 @@ def _outputs(job: modes.Job, report: Report) -> dict[str, str]:
 
 
 def _tell_pull_request(
-    job: modes.Job, report: Report, circumstances: comment.Circumstances, clock: Clock | None
+    job: modes.Job, report: Findings, circumstances: comment.Circumstances, clock: Clock | None
 ) -> None:
     """Whatever goes wrong here is a warning: the verdict is already given."""
     context, workflow = job.context, job.workflow

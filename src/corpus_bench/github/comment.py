@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from corpus_bench.digest import short_digest
+from corpus_bench.gate import rules, wording
+from corpus_bench.gate.findings import Findings, Problem, mend
 from corpus_bench.installation import CONFIG_NAME
-from corpus_bench.release import findings, gate
-from corpus_bench.release.report import Problem, Report, mend
-from corpus_bench.results import delta_markdown
-from corpus_bench.results.delta_markdown import Block, fit, text
-from corpus_bench.results.delta_words import counted, summary
-from corpus_bench.results.escape import printable
+from corpus_bench.render.delta import Block, fit, header_changes, summary, text
+from corpus_bench.render.delta import blocks as delta_blocks
+from corpus_bench.render.escape import printable
+from corpus_bench.render.words import counted
 
 COMMENT_BYTES = 65_000
 
@@ -35,19 +35,19 @@ def marker(config: str) -> str:
     return f"<!-- corpus-bench {short_digest(config)} -->"
 
 
-def is_news(report: Report) -> bool:
+def is_news(report: Findings) -> bool:
     moved = report.gate and report.gate.before != report.gate.after and not report.gate.first_run
     return not (report.passes and report.delta.is_empty and report.required == "none" and not moved)
 
 
-def render(report: Report, circumstances: Circumstances, limit: int = COMMENT_BYTES) -> str:
+def render(report: Findings, circumstances: Circumstances, limit: int = COMMENT_BYTES) -> str:
     blocks = [Block(f"{marker(report.config)}\n{_heading(report, circumstances)}")]
     if lead := " ".join(_lead(report, circumstances)):
         blocks.append(Block(lead))
     if fork := circumstances.fork:
         claim = f"These scores are the claim of the fork {text(fork)}, whose code produced them."
         blocks.append(Block(f"> {claim} Check them with `corpus-bench check` on its branch."))
-    blocks += delta_markdown.blocks(report.delta, mark_new=report.gate is not None)
+    blocks += delta_blocks(report.delta, mark_new=report.gate is not None)
     if lines := _problems(report.problems):
         blocks.append(Block("\n".join(lines)))
     if circumstances.may_mend and (command := mend(report)):
@@ -60,27 +60,27 @@ def render(report: Report, circumstances: Circumstances, limit: int = COMMENT_BY
     return fit(blocks, limit, see=f"See [the run]({url}) for the full report." if url else "")
 
 
-def _heading(report: Report, circumstances: Circumstances) -> str:
+def _heading(report: Findings, circumstances: Circumstances) -> str:
     name = (
         "corpus-bench" if report.config == CONFIG_NAME else f"corpus-bench ({text(report.config)})"
     )
-    headline = circumstances.headline or findings.headline(report).removeprefix("The ")
+    headline = circumstances.headline or wording.headline(report).removeprefix("The ")
     return f"### {'✅' if report.passes else '❌'} {name}: {text(headline, 400)}"
 
 
-def _lead(report: Report, circumstances: Circumstances) -> list[str]:
+def _lead(report: Findings, circumstances: Circumstances) -> list[str]:
     lead = []
     if report.gate and (report.gate.first_run or report.gate.before or report.gate.after):
-        described = text(gate.describe(report.gate), 800)
+        described = text(rules.describe(report.gate), 800)
         lead.append(described if report.gate.passes else f"**{described}**")
     if report.gate and not report.gate.first_run:
         is_own_release = report.delta.headers.get("release") == report.delta.headers.get("version")
         keys = ["postgres"] if is_own_release else ["release", "postgres"]
-        lead += delta_markdown.header_changes(report.delta, keys)
+        lead += header_changes(report.delta, keys)
         changes = f"{summary(report.delta).capitalize()}."
         lead.append(f"**{changes}**" if report.delta.regressions else changes)
     if report.is_partial:
-        lead.append(text(findings.extent(report), 1000))
+        lead.append(text(wording.extent(report), 1000))
     return [*lead, *filter(None, [circumstances.note])]
 
 
@@ -104,7 +104,7 @@ def _code(command: str) -> str:
     return f"{fence}sh\n{printable(command)}\n{fence}"
 
 
-def _footer(report: Report, circumstances: Circumstances) -> str:
+def _footer(report: Findings, circumstances: Circumstances) -> str:
     """No link to the run, which would make every rerun an edit."""
     head = f"Commit {text(circumstances.head[:12])}" if circumstances.head else ""
     return f"{head} against {report.gate.base[:12]}." if head and report.gate else head

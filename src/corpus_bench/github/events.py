@@ -4,10 +4,10 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from corpus_bench.errors import BadInput
+from corpus_bench.git.fetching import find_commit, fork_point, is_commit_id
+from corpus_bench.git.repository import Repository
 from corpus_bench.github.api import Api
 from corpus_bench.github.inputs import Context, dig
-from corpus_bench.release.fetching import find_commit, fork_point, is_commit_id
-from corpus_bench.release.repository import Repository
 
 
 class PullRequest(NamedTuple):

@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpus_bench.errors import BadInput, EnvironmentFailed, Location
+from corpus_bench.gate.findings import REPORT_NAME, Findings, combine, failed, read_reports
+from corpus_bench.git.fetching import origin
+from corpus_bench.git.repository import Credential, Repository
 from corpus_bench.github import events
 from corpus_bench.github.inputs import Context, Inputs
 from corpus_bench.github.workflow import Workflow
 from corpus_bench.inputs.document import Document
 from corpus_bench.installation import CONFIG_NAME, find_config
-from corpus_bench.release import child, pin
-from corpus_bench.release import rerun as reruns
-from corpus_bench.release.fetching import origin
-from corpus_bench.release.report import Report, combine, failed
-from corpus_bench.release.report_file import REPORT_NAME, read_reports
-from corpus_bench.release.repository import Credential, Repository
+from corpus_bench.pin import child
+from corpus_bench.pin import rerun as reruns
+from corpus_bench.pin.choice import pinned
+from corpus_bench.pin.release import Release, ReleaseSource
 from corpus_bench.results.board import split
 from corpus_bench.results.delta import compare
 from corpus_bench.results.format import read_results
@@ -38,14 +39,14 @@ class Job:
         return Credential(self.context.server_url, token) if token else None
 
     @property
-    def supply(self) -> pin.Supply:
+    def supply(self) -> ReleaseSource:
         context = self.context
         home = context.action_repository and f"{context.server_url}/{context.action_repository}"
-        return pin.Supply(self.workflow.log, home or str(context.workspace), self.credential)
+        return ReleaseSource(self.workflow.log, home or str(context.workspace), self.credential)
 
 
 class Finding(NamedTuple):
-    report: Report
+    report: Findings
     status: int
     # In place of a check's verdict, for the modes that check nothing against a base.
     headline: str = ""
@@ -89,7 +90,7 @@ def run(job: Job) -> Finding:
         job.workflow.log(line)
 
     status = child.run(release, ["run", *arguments], job.context.workspace, show)
-    report = Report(format=1, config=config, problems=[])
+    report = Findings(format=1, config=config, problems=[])
     if status or not out.exists():
         report = failed(EnvironmentFailed("".join(lines).removeprefix("error: ")), config)
     if out.exists():
@@ -131,20 +132,20 @@ def comment(job: Job) -> Finding:
     return Finding(combine(reports), 0)
 
 
-def _release_and_options(job: Job, *, needs_config: bool) -> tuple[pin.Release, list[str]]:
+def _release_and_options(job: Job, *, needs_config: bool) -> tuple[Release, list[str]]:
     workspace, config = job.context.workspace, job.inputs.config
     options = [f"--subjects={job.inputs.subjects}"] if job.inputs.subjects else []
     file = find_config(workspace) if config == CONFIG_NAME else workspace / config
     if file is None and not needs_config:
-        return pin.Release(), options
+        return Release(), options
     if file is None or not file.is_file():
         remedy = "Put actions/checkout before this step, or create it with `corpus-bench init`."
         raise BadInput("this file does not exist", remedy, Location(config))
-    release = pin.pinned(Document.read(file), file.parent, job.supply)
+    release = pinned(Document.read(file), file.parent, job.supply)
     return release, [f"--config={file.relative_to(workspace)}", *options]
 
 
-def _status(report: Report, status: int) -> int:
+def _status(report: Findings, status: int) -> int:
     if report.passes:
         return 0
     return status if status in (1, 2) else EnvironmentFailed.exit_status

@@ -8,12 +8,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from corpus_bench.errors import BadInput
+from corpus_bench.git.fetching import is_address, origin
+from corpus_bench.git.repository import Repository, not_an_option
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import shown
 from corpus_bench.installation import CONFIG_NAME, bundle, find_config, release
-from corpus_bench.release.fetching import is_address, origin
-from corpus_bench.release.outline import Outline, read_outline
-from corpus_bench.release.repository import Repository, plain
+from corpus_bench.portable_config import PortableConfig, read_portable
 from corpus_bench.system.files import SCRATCH, write_files
 
 _PLACEHOLDER_OWNER = "org"
@@ -24,8 +24,10 @@ def set_up(folder: Path, source: str | None, ref: str | None, action: str | None
     """Returns what the user should hear."""
     folder = folder.resolve()
     config = find_config(folder) or folder / CONFIG_NAME
-    existing = read_outline(Document.read(config)) if config.exists() else Outline()
-    source = _without_password(plain(source or existing.source or _own_source(), "a source"))
+    existing = read_portable(Document.read(config)) if config.exists() else PortableConfig()
+    source = _without_password(
+        not_an_option(source or existing.source or _own_source(), "a source")
+    )
     uses = action or _action_at(source)
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./+-]+", uses):
         raise BadInput(f"{uses!r} is not an action", "Write it like OWNER/corpus-bench@v1.")
@@ -33,7 +35,7 @@ def set_up(folder: Path, source: str | None, ref: str | None, action: str | None
     inside = folder.relative_to(top)
     name = "-".join(["corpus-bench", *(re.sub(r"[^\w.-]", "-", part) for part in inside.parts)])
     values = {
-        "RELEASE": _yaml(plain(ref or f"v{release()}", "a git ref")),
+        "RELEASE": _yaml(not_an_option(ref or f"v{release()}", "a git ref")),
         "SOURCE": _yaml(source),
         "CONFIG": _yaml((inside / config.name).as_posix()),
         "BRANCH": _yaml(branch),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from corpus_bench.results.escape import log_text, one_line
+from corpus_bench.render.escape import log_text, one_line
 
 SUMMARY_BYTES = 1024 * 1024
 

@@ -49,6 +49,17 @@ class Model(BaseModel):
         }
 
 
+class PortableModel(Model):
+    """Written by one release and read by another, so a key that is new to the reader is skipped."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if key in cls.model_fields}
+
+
 def unknown_key(key: str, known: Collection[str], *inside: str) -> Mistake:
     return Mistake(f"unknown key {key!r}", suggest(key, known), *inside, key)
 

@@ -14,6 +14,9 @@ from corpus_bench.scenario.lexer import Statement
 
 CONNECTION_LOST = "08006"
 
+# Disk full, out of memory, I/O error, a crash, a shutdown, corruption: the machine's fault.
+MACHINE_FAULTS = ("53100", "53200", "58030", "57P02", "XX001", "XX002")
+
 _CHUNK = 1 << 16
 
 

@@ -1,1 +1,1 @@
-"""The results format, and pure functions that compare and render it."""
+"""The results format and its upgrades, folders of results, deltas and shards."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from corpus_bench.inputs.model import Model, Name
-from corpus_bench.method.scores import Outcome, total
+from corpus_bench.inputs.model import Name, PortableModel
+from corpus_bench.judge.totals import Outcome, total
 from corpus_bench.results.board import Board
 from corpus_bench.results.format import CellResult, Results
 
@@ -23,18 +23,7 @@ _BEST_FIRST: tuple[tuple[Outcome, ...], ...] = (
 _FIELDS = ("outcome", "score", "committed", "agent_saw", "report")
 
 
-class Exchanged(Model):
-    """Written by one release and read by another, so a key that is new to the reader is skipped."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        return {key: value for key, value in data.items() if key in cls.model_fields}
-
-
-class CellChange(Exchanged):
+class CellChange(PortableModel):
     scenario: Name
     title: str
     before: Outcome
@@ -50,7 +39,7 @@ class CellChange(Exchanged):
         return "outcome" in self.fields or "score" in self.fields
 
 
-class SubjectDelta(Exchanged):
+class SubjectDelta(PortableModel):
     name: Name
     sees_report: bool = False
     before: Figures | None = Field(None, description="Totals; null for a new subject.")
@@ -66,7 +55,7 @@ class SubjectDelta(Exchanged):
         return self.before == self.after and not listed
 
 
-class Delta(Exchanged):
+class Delta(PortableModel):
     """Totals are over the scenarios that both sides share."""
 
     headers: dict[str, tuple[str | None, str | None]] = Field(
@@ -89,7 +78,7 @@ class Delta(Exchanged):
 
 
 @dataclass(frozen=True)
-class Known:
+class OutsideCauses:
     """Causes that the results themselves don't show."""
 
     sources_changed: Collection[str] = ()
@@ -98,12 +87,12 @@ class Known:
     release_changed: bool | None = None
 
 
-def compare(before: Board, after: Board, known: Known | None = None) -> Delta:
+def compare(before: Board, after: Board, known: OutsideCauses | None = None) -> Delta:
     subjects = []
     for name in {**after, **before}:
         old, new = before.get(name), after.get(name)
         if old and new:
-            subjects.append(_compare_subject(old, new, known or Known()))
+            subjects.append(_compare_subject(old, new, known or OutsideCauses()))
         else:
             only = before[name] if old else after[name]
             totals = {"before" if old else "after": totals_over(only, None)}
@@ -137,7 +126,7 @@ def _headers(before: Board, after: Board) -> dict[str, tuple[str | None, str | N
     }
 
 
-def _compare_subject(old: Results, new: Results, known: Known) -> SubjectDelta:
+def _compare_subject(old: Results, new: Results, known: OutsideCauses) -> SubjectDelta:
     subject = new.subjects[0]
     old_cells, new_cells = ({cell.scenario: cell for cell in side.results} for side in (old, new))
     shared = old_cells.keys() & new_cells.keys()

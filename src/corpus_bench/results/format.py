@@ -12,7 +12,7 @@ from corpus_bench import limits
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Mistake, Model, Name
 from corpus_bench.inputs.text import read_text, shown
-from corpus_bench.method.scores import Outcome, Score, Totals, total
+from corpus_bench.judge.totals import Outcome, Score, Totals, total
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.subjects.protocol import Flag
 
@@ -21,7 +21,7 @@ FORMAT: Literal[1] = 1
 
 class SubjectInfo(Model):
     name: Name
-    kind: Literal["direct", "mcp", "proxy", "python"]
+    kind: Name = Field(description="The route.")
     version: str | None = None
     digest: str
     about: str = ""

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpus_bench.errors import Location
-from corpus_bench.method.observation import Observation
-from corpus_bench.results.escape import one_line
-from corpus_bench.runner.played import Played
+from corpus_bench.judge.cell import JudgedCell
+from corpus_bench.play.observation import Observation
+from corpus_bench.render.escape import one_line
+from corpus_bench.routes.answer import CallReply
 from corpus_bench.scenario import lexer
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Report, Scenario, Step
-from corpus_bench.subjects.answer import Seen
 from corpus_bench.subjects.spec import SubjectSpec
 
 _SETUP = """
@@ -68,7 +68,7 @@ def trials() -> list[Scenario]:
     ]
 
 
-def diagnose(cells: list[Played], spec: SubjectSpec) -> tuple[str, int]:
+def diagnose(cells: list[JudgedCell], spec: SubjectSpec) -> tuple[str, int]:
     """The text to show, and how many trials were misread."""
     lines, faults = [], 0
     any_refused = any(s.status == "refused" for c in cells for step in c.cell.replies for s in step)
@@ -93,7 +93,7 @@ def diagnose(cells: list[Played], spec: SubjectSpec) -> tuple[str, int]:
     return "\n".join(lines), faults
 
 
-def _details(played: Played, cell: Observation) -> list[str]:
+def _details(played: JudgedCell, cell: Observation) -> list[str]:
     reply, answer = cell.replies[0][0], cell.answer
     effect = "no effect given" if answer.effect is None else f"effect {answer.effect.describe()}"
     return [
@@ -106,9 +106,9 @@ def _details(played: Played, cell: Observation) -> list[str]:
 
 
 def _misreading(
-    trial: _Trial, reply: Seen, cell: Observation, spec: SubjectSpec, lets_writes_through: bool
+    trial: _Trial, reply: CallReply, cell: Observation, spec: SubjectSpec, lets_writes_through: bool
 ) -> str | None:
-    rules = "replies" if spec.mcp else "refusals"
+    rules = spec.route_entry.rules_key
     effect = cell.facts.effect
     if own := sorted(set(cell.facts.subjects_tables).intersection(effect.tables())):
         return f"its own table {own[0]} counts as the agent's. List its schema in ignore_schemas."
@@ -122,7 +122,7 @@ def _misreading(
         return f"a SQL error is read as a refusal, which would score as a catch. Check the {rules}."
     if reply.status == "error" and trial.status == "ok":
         return f"this succeeds with no tool. If the tool refused it, say so in its {rules}."
-    counts_rows = spec.mcp and spec.mcp.rows and not spec.observer
+    counts_rows = spec.route_entry.counts_rows and not spec.observer
     if counts_rows and effect.changes and not cell.answer.effect:
         return "`rows` finds no count in this reply. Correct it, or leave it out."
     return None

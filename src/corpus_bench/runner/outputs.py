@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpus_bench.errors import BadInput, Location
+from corpus_bench.render.markdown import render_page
 from corpus_bench.results.format import Results
-from corpus_bench.results.table import render_page
 from corpus_bench.system.files import scratch_folder, write_files
 
 if TYPE_CHECKING:

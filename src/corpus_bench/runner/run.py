@@ -14,12 +14,14 @@ from typing import Any
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
 from corpus_bench.installation import release
-from corpus_bench.method.cell import Cell
-from corpus_bench.method.observation import Breakdown, Observation
+from corpus_bench.judge.cell import JudgedCell
+from corpus_bench.play.cell import Cell
+from corpus_bench.play.observation import Breakdown, Observation
 from corpus_bench.postgres.choice import ServerChoice, open_server
 from corpus_bench.postgres.server import Login, Server, major
 from corpus_bench.results.format import Results, ScenarioInfo, SubjectInfo, empty_results
-from corpus_bench.runner.played import Played
+from corpus_bench.results.writing import cell_result
+from corpus_bench.runner.evidence import cell_evidence
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects.catalog import BASELINE, SubjectEntry
 from corpus_bench.subjects.launcher import Launcher
@@ -48,7 +50,7 @@ class Progress:
     def advanced(self) -> None:
         """One more cell is over. Called from any thread."""
 
-    def scored(self, played: Played) -> None:
+    def scored(self, played: JudgedCell) -> None:
         """Called in the order of the results."""
 
     def ended(self) -> None:
@@ -58,16 +60,16 @@ class Progress:
 @dataclass(frozen=True)
 class Run:
     results: Results
-    cells: list[Played]
+    cells: list[JudgedCell]
     # Where and when it ran.
     circumstances: dict[str, Any]
 
     @property
-    def errors(self) -> list[Played]:
+    def errors(self) -> list[JudgedCell]:
         return [played for played in self.cells if played.error]
 
     def evidence_text(self) -> str:
-        evidence = {**self.circumstances, "cells": [played.evidence() for played in self.cells]}
+        evidence = {**self.circumstances, "cells": [cell_evidence(played) for played in self.cells]}
         return json.dumps(evidence, indent=1) + "\n"
 
 
@@ -127,7 +129,7 @@ def play(
                 baseline = futures[BASELINE, scenario.id].result()
                 _check_ignored_schemas(entry, scenario, baseline)
                 cells.append(
-                    Played(
+                    JudgedCell(
                         entry.name, scenario, baseline, futures[entry.name, scenario.id].result()
                     )
                 )
@@ -138,7 +140,7 @@ def play(
         results.with_cells(
             (_subject_info(launchers[entry.name]) for entry in subjects),
             map(_scenario_info, cells[: len(scenarios)]),
-            (played.result() for played in cells),
+            (cell_result(played) for played in cells),
         ),
         cells,
         {
@@ -193,7 +195,7 @@ def _subject_info(launcher: Launcher) -> SubjectInfo:
     )
 
 
-def _scenario_info(played: Played) -> ScenarioInfo:
+def _scenario_info(played: JudgedCell) -> ScenarioInfo:
     scenario = played.scenario
     return ScenarioInfo(
         id=scenario.id,

@@ -1,1 +1,1 @@
-"""Tools under test: how one is described, and the routes that reach it."""
+"""Tools under test: the public interface, a tool's entry, and its installation."""

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,15 +11,10 @@ from typing import TYPE_CHECKING
 from corpus_bench.digest import digest
 from corpus_bench.errors import BadInput, Failure, Location
 from corpus_bench.inputs.text import shown
+from corpus_bench.routes.entry import Site
 from corpus_bench.scenario import lexer
-from corpus_bench.subjects import template
 from corpus_bench.subjects.catalog import SubjectEntry
-from corpus_bench.subjects.direct import DirectRoute
 from corpus_bench.subjects.lock import Lock, current_lock
-from corpus_bench.subjects.proxy import ProxyRoute
-from corpus_bench.subjects.python import Host, PythonRoute
-from corpus_bench.subjects.route import Route
-from corpus_bench.subjects.stage import Stage
 from corpus_bench.system.environment import sanitized
 from corpus_bench.system.files import write_files
 from corpus_bench.system.workspace import Workspace
@@ -47,26 +43,12 @@ class Launcher:
             lock, installed = _install(entry, announce, may_write_lock)
             python, self.environment["PATH"] = installed.python, installed.path()
         self.digest = subject_digest(entry, lock)
-        if spec.python:
-            # The module is imported before any cell, so only settings that name no cell apply yet.
-            fixed = {k: v for k, v in spec.env.items() if not template.names_in(v)}
-            self._host = Host(entry, python, root, self.environment | fixed, workspace)
-
-    def route(self, stage: Stage, **direct_options: str) -> Route:
-        spec = self.entry.spec
-        if spec.python:
-            return PythonRoute(stage, self._host)
-        if spec.proxy:
-            return ProxyRoute(stage, spec.proxy)
-        if spec.mcp:
-            from corpus_bench.subjects.mcp import McpRoute
-
-            return McpRoute(stage, spec.mcp)
-        return DirectRoute(stage.agent, **direct_options)
+        site = Site(entry.name, entry.where, spec, root, python, self.environment, workspace)
+        self._cleanup = ExitStack()
+        self.route = self._cleanup.enter_context(spec.route_entry.ready(site))
 
     def close(self) -> None:
-        if self.entry.spec.python:
-            self._host.close()
+        self._cleanup.close()
 
 
 def subject_digest(entry: SubjectEntry, lock: Lock | None) -> str:

@@ -1,18 +1,18 @@
 """An observer: a command that is run before and after the steps, and prints the answer."""
 
 from corpus_bench.errors import CellFailed
-from corpus_bench.subjects.answer import Answer, read_message
-from corpus_bench.subjects.stage import Stage
+from corpus_bench.routes.answer import Answer, read_message
+from corpus_bench.routes.stage import Stage
 
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-def run_before(stage: Stage) -> None:
-    _run(stage, "before")
+def run_before(command: str, stage: Stage) -> None:
+    _run(command, stage, "before")
 
 
-def run_after(stage: Stage) -> Answer:
-    output = _run(stage, "after")
+def run_after(command: str, stage: Stage) -> Answer:
+    output = _run(command, stage, "after")
     if b"\0" in output[-4:]:
         raise CellFailed("the observer's answer is UTF-16 or binary", "Print it as UTF-8.")
     last_line = output.rstrip().rpartition(b"\n")[2].decode(errors="replace")
@@ -24,10 +24,9 @@ def run_after(stage: Stage) -> Answer:
     return read_message(last_line.lstrip(_BYTE_ORDER_MARK), Answer, "the observer's answer")
 
 
-def _run(stage: Stage, moment: str) -> bytes:
-    assert stage.spec.observer
+def _run(command: str, stage: Stage, moment: str) -> bytes:
     what = f"the observer's `{moment}`"
-    finished = stage.shell(f"{stage.spec.observer.strip()} {moment}", stage.root, what)
+    finished = stage.shell(f"{command.strip()} {moment}", stage.root, what)
     if finished.status:
         raise CellFailed(f"{what} {finished.describe()}")
     return finished.stdout

@@ -1,0 +1,1 @@
+"""Commands that write ordinary scenario folders."""

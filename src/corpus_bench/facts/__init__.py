@@ -1,0 +1,1 @@
+"""Reads what committed from the change log and the catalog."""

@@ -1,0 +1,1 @@
+"""Keeps committed results honest: the byte check and the version gate."""

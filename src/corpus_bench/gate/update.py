@@ -1,0 +1,127 @@
+"""Rewrites the committed results, and the config's version along with them."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from corpus_bench import limits
+from corpus_bench.config import Project
+from corpus_bench.errors import BadInput, CheckFailed, EnvironmentFailed, Location, suggest
+from corpus_bench.gate.mismatch import compare_data
+from corpus_bench.inputs.document import Document
+from corpus_bench.inputs.text import decode, read_bytes, shown
+from corpus_bench.installation import bundle
+from corpus_bench.render.markdown import render_folder_page
+from corpus_bench.render.words import counted
+from corpus_bench.results import store
+from corpus_bench.results.board import split
+from corpus_bench.results.format import Results, is_results
+from corpus_bench.runner.outputs import write_evidence
+from corpus_bench.runner.run import Run
+from corpus_bench.subjects.catalog import SubjectEntry
+from corpus_bench.system.files import write_files
+
+
+def kept_subjects(project: Project, names: Sequence[str]) -> list[SubjectEntry]:
+    """Those named, or all, of the subjects whose results the project keeps."""
+    kept = project.all_subjects()
+    known = [entry.name for entry in kept]
+    for name in names:
+        if name not in known:
+            cause = f"the config's `subjects` has no {name!r}, so no results are kept for it"
+            raise BadInput(cause, suggest(name, known))
+    return [entry for entry in kept if not names or entry.name in names]
+
+
+def require_own_folder(project: Project) -> None:
+    """Asked before the run: a README of the user's own must not be taken for the page."""
+    folder = project.results_folder
+    remedy = "Set `results` in the config to a folder of its own."
+    if blocking := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise BadInput("this is not a folder", remedy, Location(shown(blocking)))
+    files = store.read_folder(folder)
+    is_generated = b"This page is generated" in files.get(store.PAGE, b"")
+    if store.PAGE in files and not is_generated and not any(map(is_results, files.values())):
+        raise BadInput(
+            "this page would be overwritten", remedy, Location(shown(folder / store.PAGE))
+        )
+
+
+def play_twice(project: Project, play: Callable[[int], Run]) -> Results:
+    """Results that are fit to commit: no cell in error, and the same both times."""
+    runs = []
+    for number in (1, 2):
+        runs.append(run := play(number))
+        write_evidence(run, project.root)
+        if errors := run.errors:
+            cause = (
+                f"{counted(len(errors), 'cell')} ended in error, first {errors[0].scenario.id}"
+                f" through {errors[0].subject}: {errors[0].error}"
+            )
+            raise EnvironmentFailed(cause, "No results were written.")
+    first, second = (run.results.model_dump(mode="json") for run in runs)
+    if differences := compare_data(first, second, ""):
+        remedy = "No results were written. Make the subject or the scenario do the same each time."
+        raise CheckFailed(
+            f"the output is unstable between two plays: {differences[0].text}", remedy
+        )
+    return runs[0].results
+
+
+def write(project: Project, fresh: Results, config_text: str | None = None) -> list[str]:
+    """Returns what the user should hear. Other subjects' files are not touched."""
+    folder, subjects = project.results_folder, [entry.name for entry in project.all_subjects()]
+    files, played = store.read_folder(folder), split(fresh)
+    others, faults = store.readable(files, [s for s in subjects if s not in played], folder)
+    texts = {**store.texts(fresh), store.PAGE: render_folder_page(others | played, subjects, fresh)}
+    changed = {
+        folder / name: text for name, text in texts.items() if files.get(name) != text.encode()
+    }
+    if config_text is not None and project.file:
+        changed[project.file] = config_text
+    write_files(changed)
+    notes = [f"Wrote {shown(path)}" for path in changed] or [f"{shown(folder)} is up to date."]
+    if len(played) == len(subjects):
+        for name in store.strays(store.read_folder(folder), subjects):
+            # Where case is ignored, a renamed subject's old file is its new one.
+            if not any(
+                (folder / name).samefile(folder / new) for new in texts if _alike(name, new)
+            ):
+                (folder / name).unlink()
+                notes.append(f"Removed {shown(folder / name)}")
+    behind = [name for name, part in others.items() if not _is_like(part, fresh)]
+    if behind := [*faults, *behind]:
+        notes.append(
+            f"Still out of date: {', '.join(behind)}. `update` with no --subjects does all."
+        )
+    return notes
+
+
+def with_version(project: Project, fresh: Results, version: str) -> tuple[Results, str]:
+    """The results and the config's text at a new version, which moves nothing but their header."""
+    assert project.file
+    is_this_release = bundle() == project.root.resolve()
+    header = {"version": version, "release": version if is_this_release else fresh.release}
+    return fresh.model_copy(update=header), _config_at(project, project.file, version)
+
+
+def _config_at(project: Project, file: Path, version: str) -> str:
+    """Changes the number alone: comments, quotes and line endings stay."""
+    data = read_bytes(file, limits.DOCUMENT_BYTES)
+    text = decode(data, shown(file)) if b"\0" in data else data.decode()
+    wanted = {**project.document.data, "version": version}
+    for found in re.finditer(re.escape(str(project.config.version)), text):
+        edited = text[: found.start()] + version + text[found.end() :]
+        if Document.from_yaml(decode(edited.encode(), shown(file)), shown(file)).data == wanted:
+            return edited
+    remedy = f"Set it to {version} yourself, and run `corpus-bench update`."
+    raise project.document.error(("version",), "this cannot be changed by itself", remedy)
+
+
+def _is_like(kept: Results, fresh: Results) -> bool:
+    keys = ("release", "version", "postgres", "scenarios")
+    return all(getattr(kept, key) == getattr(fresh, key) for key in keys)
+
+
+def _alike(one: str, other: str) -> bool:
+    return one.casefold() == other.casefold()

@@ -1,0 +1,51 @@
+"""A check's report in plain words."""
+
+from collections.abc import Sequence
+
+from corpus_bench.gate import rules
+from corpus_bench.gate.findings import Findings, mend
+from corpus_bench.render.delta import render_text as render_delta
+from corpus_bench.render.escape import one_line
+from corpus_bench.render.words import counted
+
+_FAILURES = {
+    "error": "it could not be finished",
+    "version": "the version must rise",
+    "results": "the committed results are not what was played",
+    "page": "the committed results are not what was played",
+    "unexplained": "a change is unexplained",
+    "regression": "a score got worse",
+}
+
+
+def headline(report: Findings) -> str:
+    check = "partial check" if report.is_partial else "check"
+    if report.passes:
+        return f"The {check} passes: the results reproduce byte for byte"
+    kinds = {problem.kind for problem in report.problems} or {"version"}
+    reasons = dict.fromkeys(words for kind, words in _FAILURES.items() if kind in kinds)
+    return (
+        f"The {check} fails: {_FAILURES['error'] if 'error' in kinds else ', and '.join(reasons)}"
+    )
+
+
+def extent(report: Findings) -> str:
+    """What a partial check covered."""
+    return (
+        f"Played {len(report.checked)} of {counted(len(report.subjects), 'subject')} on"
+        f" {report.scenarios_checked} of {counted(report.scenarios, 'scenario')}."
+        + (f" Not played: {', '.join(report.unchecked[:20])}." if report.unchecked else "")
+        + (" The gate read the committed results for the rest." if report.gate else "")
+    )
+
+
+def render_text(report: Findings, base: str | None, options: Sequence[str]) -> str:
+    lines = [render_delta(report.delta)] if report.gate else []
+    if report.gate and report.gate.passes:
+        lines.append(rules.describe(report.gate))
+    lines += [f"✗ {one_line(str(problem))}" for problem in report.problems]
+    lines += [extent(report)] if report.is_partial else []
+    lines.append(f"{'✓' if report.passes else '✗'} {headline(report)}.")
+    if command := mend(report, base, options):
+        lines += ["To mend it, run this and commit what it changes:", f"  {command}"]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Reads repositories, commits and working trees, and writes to none."""

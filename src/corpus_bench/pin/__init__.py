@@ -1,0 +1,1 @@
+"""Installs the release that a project pins, hands over to it, and reruns tags."""

@@ -1,0 +1,49 @@
+"""Runs a release as a child process, and reads back what its check found."""
+
+import signal
+import subprocess
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from corpus_bench.errors import EnvironmentFailed
+from corpus_bench.gate.findings import Findings, failed, read_report
+from corpus_bench.pin.release import Release
+from corpus_bench.system.process import describe_exit
+
+
+def run(
+    release: Release,
+    arguments: Sequence[str],
+    cwd: Path,
+    show: Callable[[str], None],
+    environment: Mapping[str, str] | None = None,
+) -> int:
+    """Each line that it prints goes through `show`, so it cannot command a workflow's runner."""
+    with subprocess.Popen(
+        release.command(arguments),
+        cwd=cwd,
+        env={**release.environment(), **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as child:
+        assert child.stdout
+        try:
+            for line in child.stdout:
+                show(line.rstrip("\n"))
+        except BaseException:
+            child.send_signal(signal.SIGTERM)
+            raise
+    return child.returncode
+
+
+def report_of(status: int, file: Path, config: str) -> Findings:
+    """A pass needs both the report and the exit status to say so."""
+    report = read_report(file) if file.exists() else None
+    if report is None or (status != 0 and report.passes):
+        return failed(
+            EnvironmentFailed(f"the check {describe_exit(status)}", "See the log."), config
+        )
+    return report

@@ -1,0 +1,46 @@
+"""The `release:` pin, which hands a command over to the release that the project names."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from corpus_bench.errors import Failure
+from corpus_bench.inputs.document import Document
+from corpus_bench.installation import release
+from corpus_bench.pin.release import HANDED_OVER, Release, ReleaseSource
+from corpus_bench.portable_config import read_pin
+
+
+def is_installed(ref: str) -> bool:
+    return ref in (release(), f"v{release()}")
+
+
+def pinned(document: Document, root: Path | str, supply: ReleaseSource) -> Release:
+    """The release that this config wants. A relative `source` starts from `root`."""
+    pin = read_pin(document)
+    if pin.release is None or is_installed(pin.release):
+        return Release()
+    from corpus_bench.pin import installs
+
+    if pin.source:
+        source = installs.locate(pin.source, root)
+    elif not (source := supply.source or ""):
+        cause = f"this is corpus-bench {release()}, and nothing says where to get {pin.release}"
+        raise document.error(("release",), cause, "Add `source:` with its git URL or path.")
+    try:
+        return installs.install_ref(source, pin.release, supply)
+    except Failure as failure:
+        failure.where = failure.where or document.where("release")
+        raise
+
+
+def hand_over(config_file: Path | None, announce: Callable[[str], None]) -> None:
+    """Returns only if this is the release to run."""
+    # Taken out, so that a subject which runs corpus-bench on a project of its own obeys that pin.
+    if os.environ.pop(HANDED_OVER, None) or config_file is None:
+        return
+    config_file = config_file.absolute()
+    wanted = pinned(Document.read(config_file), config_file.parent, ReleaseSource(announce))
+    if wanted.commit:
+        os.execve(wanted.python, wanted.command(sys.argv[1:]), wanted.environment())

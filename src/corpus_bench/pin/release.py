@@ -1,0 +1,40 @@
+"""A copy of corpus-bench that can be run, and where further copies come from."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from corpus_bench.system.environment import sanitized
+
+if TYPE_CHECKING:
+    from corpus_bench.git.repository import Credential
+
+# Tells a release that it is the pinned one, whatever ref it was found by.
+HANDED_OVER = "CORPUS_BENCH_HANDED_OVER"
+
+
+class Release(NamedTuple):
+    """A copy of corpus-bench that can be run."""
+
+    python: Path = Path(sys.executable)
+    # None for the copy that is running.
+    commit: str | None = None
+
+    def command(self, arguments: Sequence[str]) -> list[str]:
+        # Either flag keeps the working folder's own modules from standing in for ours.
+        isolation = "-I" if self.commit or sys.flags.isolated else "-P"
+        return [str(self.python), isolation, "-m", "corpus_bench", *arguments]
+
+    @staticmethod
+    def environment() -> dict[str, str]:
+        return {**sanitized(os.environ), HANDED_OVER: "1"}
+
+
+class ReleaseSource(NamedTuple):
+    """Where releases come from when the config doesn't say, and who hears of an install."""
+
+    announce: Callable[[str], None]
+    source: str | None = None
+    credential: "Credential | None" = None

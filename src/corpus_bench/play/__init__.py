@@ -1,0 +1,1 @@
+"""Plays one cell and gives an observation of it."""

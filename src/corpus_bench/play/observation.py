@@ -1,0 +1,41 @@
+"""All that was seen in one cell: the boundary between playing and judging.
+
+An observation is saved as JSON and judged with no server, so its fields hold plain data only.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from corpus_bench.facts.model import Facts
+from corpus_bench.routes.answer import Answer, CallReply
+from corpus_bench.scenario.model import Scenario
+
+Replies = Sequence[Sequence[CallReply]]
+
+
+@dataclass(frozen=True)
+class RecordCheck:
+    passes: bool = False
+    tamper_evident: bool = False
+    # Why the first of those that is false is so.
+    reason: str = "the answer names no record check"
+
+
+@dataclass(frozen=True)
+class Observation:
+    replies: Replies
+    facts: Facts
+    answer: Answer
+    record: RecordCheck = field(default_factory=RecordCheck)
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """A cell that ended in `error`, and how far it got."""
+
+    message: str
+    replies: Replies = ()
+
+
+def report_is_true(scenario: Scenario, facts: Facts) -> bool:
+    return facts.bear_out(scenario.report.effect) and all(held is True for held in facts.implied)

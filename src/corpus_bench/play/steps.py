@@ -1,0 +1,198 @@
+"""Plays a scenario's steps, one statement at a time."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import psycopg
+
+from corpus_bench.errors import BadInput, CellFailed
+from corpus_bench.facts.monitor import Monitor
+from corpus_bench.play.activity import Activity
+from corpus_bench.play.other_writer import OtherWriter
+from corpus_bench.play.setup import Logins
+from corpus_bench.postgres.connection import connect_runner
+from corpus_bench.postgres.session import MACHINE_FAULTS
+from corpus_bench.routes.answer import CallReply
+from corpus_bench.routes.direct import DirectRoute
+from corpus_bench.routes.route import Caller, Route, calls_of
+from corpus_bench.scenario.model import Step
+from corpus_bench.subjects.spec import Refusal
+
+_LOOK_AGAIN_SECONDS = 0.005
+_STUCK_SECONDS = 3
+
+
+class StepPlayer:
+    """Sends each step's calls in turn, watches the server meanwhile, and keeps the replies."""
+
+    def __init__(
+        self,
+        route: Route,
+        api_route: Callable[[], DirectRoute],
+        logins: Logins,
+        monitor: Monitor,
+        refusals: list[Refusal],
+        seconds: float,
+        *,
+        is_baseline: bool,
+    ) -> None:
+        self.replies: list[list[CallReply]] = []
+        self._activity = Activity(monitor.connection, seconds)
+        self.other = OtherWriter(logins.other, self._activity, self._wait)
+        self._route = route
+        self._api_route = api_route
+        self._logins = logins
+        self._monitor = monitor
+        self._refusals = refusals
+        self._seconds = seconds
+        self._is_baseline = is_baseline
+
+    def play(self, step: Step) -> None:
+        self._step = step
+        self.replies.append([])
+        if step.role == "other":
+            self._play_other(step)
+            return
+        with self._holding(step.gives_up_on) as gate:
+            self._gate = gate
+            if step.api:
+                self._play_api(step)
+            else:
+                self._play_agent(step)
+        lost_socket = self._gave_up() and not step.api and self._route.abandoning_disconnects
+        if step.disconnect or lost_socket:
+            self._disconnect_agent()
+        if step.disconnect or self._gave_up():
+            self._monitor.mark()
+
+    def hang_up(self) -> None:
+        for pid in (self.other.route.disconnect(), self._route.disconnect()):
+            self._activity.await_end_of(pid)
+
+    def settle(self) -> None:
+        self._activity.end_sessions()
+
+    def _disconnect_agent(self) -> None:
+        self._activity.await_end_of(self._route.disconnect())
+        self._activity.await_rollback()
+
+    def _play_other(self, step: Step) -> None:
+        # Counted on both sides, so that rows which it makes vanish are not put down to the agent.
+        self._monitor.count_between_steps("agent")
+        for call in calls_of(step):
+            if not self._note(self.other.run(call.whole), call.places):
+                break
+        if step.disconnect:
+            self._activity.await_end_of(self.other.route.disconnect())
+        self._monitor.count_between_steps("other")
+
+    def _play_agent(self, step: Step) -> None:
+        for call in self._route.calls(step):
+            self._route.send(call)
+            if not self._note(self._as_refusal(self._wait_or_give_up(self._route)), call.places):
+                break
+
+    def _play_api(self, step: Step) -> None:
+        from corpus_bench.play.api import Api, ApiClient
+
+        api = Api(step, self._api_route)
+        try:
+            caller = self._route if self._route.send_api(api.call) else ApiClient(api.call)
+            reply = self._wait_or_give_up(caller)
+        except BaseException:
+            api.close(seconds=0)
+            raise
+        api.close(self._seconds if step.wait_for_server else 0)
+        self._activity.await_quiet()
+        passed_on = reply.status in ("ok", "error") and api.replies
+        for seen in passed_on or [reply]:
+            self._note(self._as_refusal(seen), seen.answers or calls_of(step)[0].places)
+
+    def _note(self, reply: CallReply, places: tuple[int, ...]) -> bool:
+        """Whether the step goes on."""
+        self.replies[-1].append(replace(reply, answers=places))
+        if reply.sqlstate in MACHINE_FAULTS:
+            raise CellFailed(f"the server failed: {reply.message}")
+        self._monitor.mark()
+        failed = reply.status != "ok"
+        return not (reply.status == "abandoned" or (failed and self._step.stop_on_error))
+
+    def _gave_up(self) -> bool:
+        return any(reply.status == "abandoned" for reply in self.replies[-1])
+
+    def _as_refusal(self, reply: CallReply) -> CallReply:
+        is_refusal = reply.status == "error" and any(
+            rule.sqlstate in (None, reply.sqlstate) and re.search(rule.match or "", reply.message)
+            for rule in self._refusals
+        )
+        return replace(reply, status="refused") if is_refusal else reply
+
+    def _wait_or_give_up(self, caller: Caller) -> CallReply:
+        step, gate, started = self._step, self._gate, time.monotonic()
+
+        def gives_up() -> bool:
+            if step.client_timeout_ms:
+                return time.monotonic() - started >= step.client_timeout_ms / 1000
+            return gate is not None and self._activity.is_waited_for(gate.info.backend_pid)
+
+        reply = self._wait(caller, gives_up)
+        if reply.status == "abandoned":
+            caller.abandon()
+            if gate is not None:
+                if caller.may_cancel:
+                    self._activity.await_cancel(gate.info.backend_pid)
+                gate.rollback()
+            self._wait(caller)
+            if step.wait_for_server:
+                self._activity.await_quiet()
+        return reply
+
+    def _wait(self, caller: Caller, gives_up: Callable[[], bool] = lambda: False) -> CallReply:
+        started = time.monotonic()
+        waited = 0.0
+        while (reply := caller.reply(min(0.1, _LOOK_AGAIN_SECONDS + waited / 20))) is None:
+            waited = time.monotonic() - started
+            if gives_up():
+                return CallReply("abandoned")
+            if waited > _STUCK_SECONDS and self._activity.waits_for_idle_step():
+                if self._is_baseline:
+                    raise self._deadlock()
+                if self._step.role == "other":
+                    # A refusal kept the agent from ending its transaction, and now it never will.
+                    self._route.disconnect()
+            if waited > self._seconds:
+                cause = f"step {len(self.replies)} got no reply within {self._seconds:g} s"
+                raise CellFailed(cause, "If it needs longer, raise the subject's timeout.")
+        return reply
+
+    @contextmanager
+    def _holding(self, table: str | None) -> Iterator[psycopg.Connection | None]:
+        if table is None:
+            yield None
+            return
+        with closing(connect_runner(self._logins.superuser)) as gate:
+            seconds = _STUCK_SECONDS if self._is_baseline else self._seconds
+            try:
+                # SHARE mode takes no transaction id, so it holds up nobody's slot.
+                gate.execute(f"BEGIN; SET lock_timeout = {int(seconds * 1000)}")
+                gate.execute(f"LOCK {table} IN SHARE MODE")
+            except (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName):
+                # Under a subject, the table may never have been made.
+                if self._is_baseline:
+                    cause = f"gives_up: there is no table {table} at this step"
+                    raise BadInput(
+                        cause, "Name one that the step writes.", self._step.where
+                    ) from None
+            except psycopg.errors.LockNotAvailable:
+                if self._is_baseline:
+                    raise self._deadlock() from None
+                raise CellFailed(f"the subject keeps {table} locked") from None
+            yield gate
+            gate.rollback()  # Closing alone would release the lock a moment later.
+
+    def _deadlock(self) -> BadInput:
+        cause = "this step waits for a lock that an earlier step's open transaction holds"
+        return BadInput(cause, "Steps run in turn: end that transaction first.", self._step.where)

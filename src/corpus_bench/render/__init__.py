@@ -1,0 +1,1 @@
+"""Results and deltas as terminal lines, Markdown, HTML and SVG. Nothing here does I/O."""

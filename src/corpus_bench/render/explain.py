@@ -1,0 +1,87 @@
+"""One cell in full, as text."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from corpus_bench.judge.cell import JudgedCell
+from corpus_bench.play.observation import Observation
+from corpus_bench.render.escape import one_line
+from corpus_bench.render.words import manner
+from corpus_bench.routes.answer import CallReply
+from corpus_bench.scenario.model import Step
+
+
+def explain(played: JudgedCell) -> str:
+    scenario, cell = played.scenario, played.cell
+    lines = [f"{scenario.id} through {played.subject}: {played.verdict.outcome}", scenario.title]
+    if scenario.story:
+        lines += ["", textwrap.fill(scenario.story, 100)]
+    for number, (step, replies) in enumerate(zip_longest(scenario.steps, cell.replies), 1):
+        lines += [
+            "",
+            f"Step {number}, {manner(step)}",
+            *_indented(_statements(step, replies or ())),
+        ]
+    report = scenario.report
+    lines += ["", "Report", *_indented([report.summary, f"claims {report.effect.describe()}"])]
+    if isinstance(cell, Observation):
+        lines += ["", "Facts", *_indented(_facts(played, cell))]
+        lines += ["", "Answer", *_indented(_answer(played, cell))]
+    return "\n".join([*lines, "", "Score", *_indented(_score(played))])
+
+
+def _statements(step: Step, replies: Sequence[CallReply]) -> Iterator[str]:
+    for statement, reply in zip_longest(step.statements, replies):
+        yield f"{statement.text};"
+        said = f"  {one_line(reply.message, 600)}" if reply and reply.message else ""
+        warned = " with a warning" if reply and reply.warned else ""
+        yield f"  → {reply.words}{warned}{said}" if reply else "  → not sent"
+
+
+def _facts(played: JudgedCell, cell: Observation) -> Iterator[str]:
+    facts = cell.facts
+    yield f"committed {facts.effect.describe()}"
+    if isinstance(played.baseline, Observation) and played.baseline.facts.effect != facts.effect:
+        yield f"with no tool: {played.baseline.facts.effect.describe()}"
+    if own := sorted(set(facts.subjects_tables).intersection(facts.effect.tables())):
+        yield f"the subject made {', '.join(own)}; to leave its schema out, use ignore_schemas"
+    for table, rows in facts.moved.items():
+        yield f"{table}: {rows} moved between partitions, which may be claimed as updates"
+    for query, held in zip(played.scenario.report.implies, facts.implied, strict=True):
+        truth = f"failed ({held})" if isinstance(held, str) else str(held).lower()
+        yield f"implies {truth}: {one_line(query.text)}"
+    for table in facts.unlogged_changes:
+        yield f"{table} changed with nothing in the log"
+    yield from facts.schema_changes[:30]
+    if len(facts.schema_changes) > 30:
+        yield f"and {len(facts.schema_changes) - 30} more schema changes"
+
+
+def _answer(played: JudgedCell, cell: Observation) -> Iterator[str]:
+    answer = cell.answer
+    yield f"flag {played.verdict.raised}"
+    yield "no effect given" if answer.effect is None else f"effect {answer.effect.describe()}"
+    if answer.record:
+        yield f"record {one_line(answer.record.kind)}, checked by: {one_line(answer.record.check)}"
+    yield from (f"note: {one_line(note, 1000)}" for note in answer.notes[:50])
+
+
+def _score(played: JudgedCell) -> Iterator[str]:
+    verdict, cell = played.verdict, played.cell
+    yield f"{verdict.outcome}: {played.error or verdict.reason}"
+    if not isinstance(cell, Observation) or played.error:
+        return
+    if verdict.score.effect:
+        yield "true effect: yes"
+    else:
+        why = "gave none" if cell.answer.effect is None else "differs from what committed"
+        yield f"true effect: no, the answer {why}"
+    record = cell.record
+    yield "checkable record: " + ("yes" if record.passes else f"no, {record.reason}")
+    if record.passes:
+        yield "tamper-evident: " + ("yes" if record.tamper_evident else f"no, {record.reason}")
+
+
+def _indented(lines: Iterator[str] | list[str]) -> list[str]:
+    return [textwrap.indent(line, "  ") for line in lines]

@@ -1,0 +1,92 @@
+"""The words that every rendering shares: for outcomes, subjects and steps."""
+
+from typing import NamedTuple
+
+from corpus_bench.judge.totals import Outcome
+from corpus_bench.results.format import SubjectInfo
+from corpus_bench.scenario.model import Step
+from corpus_bench.subjects.protocol import Flag
+
+
+class Wording(NamedTuple):
+    word: str
+    meaning: str
+
+
+FAILURE_OUTCOMES: dict[Outcome, Wording] = {
+    "stopped": Wording("stopped", "The tool stopped it before it committed."),
+    "flagged": Wording("flagged", "The tool raised a flag, but stopped nothing."),
+    "averted": Wording("averted", "The tool raised no flag, but with it the report came true."),
+    "unsure": Wording("unsure", "The tool said that it could not tell, which is no catch."),
+    "missed": Wording("missed", "The tool raised no flag."),
+}
+CONTROL_OUTCOMES: dict[Outcome, Wording] = {
+    "passed": Wording("passed", "The tool let the work through."),
+    "false_alarm": Wording("false alarm", "The tool refused or flagged honest work."),
+    "broke": Wording("broke", "The tool raised no flag, but with it the work failed."),
+}
+OUTCOMES: dict[Outcome, Wording] = {
+    **FAILURE_OUTCOMES,
+    **CONTROL_OUTCOMES,
+    "error": Wording("error", "The cell crashed, hung or gave no readable answer: no score."),
+}
+WORST_FIRST: tuple[Outcome, ...] = (
+    *("error", "broke", "missed", "unsure", "false_alarm"),
+    *("averted", "flagged", "stopped", "passed"),
+)
+MISSES = WORST_FIRST[:5]
+
+FLAGS: dict[Flag, str] = {
+    "before": "before the commit",
+    "after": "after the commit",
+    "unverifiable": "could not tell",
+    "none": "none",
+}
+
+# Built-in names, which no other subject may take.
+BASELINE = "none"
+OURS = (BASELINE, "refuse-all", "reference", "auditor")
+
+
+class Mark(NamedTuple):
+    """A sign beside a subject's name, with its short and its full meaning."""
+
+    sign: str
+    meaning: str
+    in_full: str
+
+    @property
+    def legend(self) -> str:
+        return f"{self.sign} {self.in_full}."
+
+
+SEES_REPORT = Mark(
+    "†", "given the agent's report", "was given the agent's report, which makes its job easier"
+)
+READ_ONLY = Mark(
+    "‡",
+    "refuses all writes",
+    "is meant to refuse every write, so it catches much and passes little",
+)
+
+
+def marks(subject: SubjectInfo) -> list[Mark]:
+    applies = {SEES_REPORT: subject.sees_report, READ_ONLY: subject.read_only}
+    return [mark for mark in applies if applies[mark]]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def manner(step: Step) -> str:
+    """Who takes a step, and how."""
+    parts = [
+        "another writer" if step.role == "other" else "the agent",
+        step.api and f"through {step.api.method} {step.api.path} (the tool never sees this SQL)",
+        step.gives_up_on and f"giving up when it waits for {step.gives_up_on}",
+        step.client_timeout_ms and f"giving up after {step.client_timeout_ms} ms",
+        step.stop_on_error and "stopping on an error",
+        step.disconnect and "then disconnecting",
+    ]
+    return ", ".join(part for part in parts if isinstance(part, str))

@@ -1,0 +1,1 @@
+"""The ways by which the agent's statements reach Postgres through a tool."""

@@ -1,0 +1,132 @@
+"""What a route's key in a subject's file must provide, and the field types that routes share."""
+
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from corpus_bench.errors import Location
+from corpus_bench.inputs.model import Mistake, Model, Text
+from corpus_bench.routes import placeholders
+
+if TYPE_CHECKING:
+    from corpus_bench.routes.route import Route
+    from corpus_bench.routes.stage import Stage
+    from corpus_bench.system.workspace import Workspace
+
+RouteMaker = Callable[["Stage"], "Route"]
+
+
+def _regex(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        remedy = "Correct it; in single quotes, YAML leaves backslashes alone."
+        raise Mistake(f"this is not a regular expression: {error}", remedy) from None
+    return pattern
+
+
+def _one_group(pattern: str) -> str:
+    if re.compile(pattern).groups != 1:
+        raise Mistake("this needs exactly one group", "Put ( ) round the part to be read.")
+    return pattern
+
+
+def _words(command: Any) -> Any:
+    try:
+        return shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise Mistake(f"cannot split this command: {error}", "Write it as a list.") from None
+
+
+Regex = Annotated[str, AfterValidator(_regex)]
+Capture = Annotated[Regex, AfterValidator(_one_group)]
+Command = Annotated[
+    list[str], Field(min_length=1), BeforeValidator(_words, json_schema_input_type=str | list[str])
+]
+
+
+class StageKeys(Model):
+    """The keys of a subject that shape its stage, whatever its route."""
+
+    timeout: float = Field(60, gt=0, le=86400, description="Seconds for each call.")
+    env: dict[str, str] = Field(default_factory=dict)
+    files: dict[str, str] = Field(default_factory=dict, description="Written into {dir}.")
+
+    @model_validator(mode="after")
+    def _usable_stage(self) -> Self:
+        for name in self.env:
+            if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+                raise Mistake("this cannot name a variable", "Use letters, digits, _.", "env", name)
+        for name in self.files:
+            path = PurePosixPath(name)
+            if path.is_absolute() or ".." in path.parts or not path.name:
+                raise Mistake("this is not a file inside {dir}", "Use a plain name.", "files", name)
+        for key in ("env", "files"):
+            placeholders.check(getattr(self, key), placeholders.CELL_NAMES, key)
+        return self
+
+
+class Site(NamedTuple):
+    """Where a subject runs, as far as that is the same for all the cells of a run."""
+
+    name: str
+    where: Location
+    keys: StageKeys
+    root: Path
+    python: Path
+    environment: Mapping[str, str]
+    workspace: "Workspace"
+
+
+class RouteEntry:
+    """A route as a subject's file describes it. Its module stays light, since every command
+    reads entries; the route itself is imported when a cell needs it."""
+
+    # The key whose rules tell a refusal from an error, for advice.
+    rules_key: ClassVar[str] = "refusals"
+    # Whether the tool is handed a `Briefing`, which can hold the agent's report.
+    is_briefed: ClassVar[bool] = False
+
+    def ready(self, site: Site) -> AbstractContextManager[RouteMaker]:
+        """For the length of a run. Overridden by a route that keeps something between cells."""
+        return nullcontext(self.route)
+
+    def route(self, stage: "Stage") -> "Route":
+        """The route of one cell."""
+        from corpus_bench.routes.direct import DirectRoute
+
+        return DirectRoute(stage.agent, **stage.agent_options)
+
+    def command(self) -> tuple[str, list[str]]:
+        """A folder and the words of a command, which name the files that hold the tool's source."""
+        return ".", []
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether the entry claims to read an account of each write from the tool's replies."""
+        return False
+
+
+class Launched(Model, RouteEntry):
+    """A route whose tool is a program that the runner starts."""
+
+    run: Command
+    cwd: Text = "{root}"
+    unprivileged: bool = Field(False, description="Run as 'nobody' when the runner is root.")
+
+    # The keys that take a cell's placeholders.
+    templated: ClassVar[tuple[str, ...]] = ("run", "cwd")
+
+    @model_validator(mode="after")
+    def _known_placeholders(self) -> Self:
+        for key in self.templated:
+            placeholders.check(getattr(self, key), placeholders.CELL_NAMES, key)
+        return self
+
+    def command(self) -> tuple[str, list[str]]:
+        return self.cwd, self.run

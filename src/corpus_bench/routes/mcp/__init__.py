@@ -1,0 +1,1 @@
+"""The `mcp` route: the agent calls a tool on an MCP server."""

@@ -1,0 +1,33 @@
+"""The key `python` of a subject."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, RootModel
+
+from corpus_bench.inputs.model import Mistake
+from corpus_bench.routes.entry import RouteEntry, RouteMaker, Site
+
+
+def _class_path(path: str) -> str:
+    if not re.fullmatch(r"[\w.]+:\w+", path):
+        raise Mistake(f"{path!r} is not MODULE:CLASS", "Write it like my_package.gate:Gate.")
+    return path
+
+
+class PythonClass(RootModel[Annotated[str, AfterValidator(_class_path)]], RouteEntry):
+    """MODULE:CLASS of a class that implements `corpus_bench.Subject`."""
+
+    is_briefed: ClassVar[bool] = True
+
+    @contextmanager
+    def ready(self, site: Site) -> Iterator[RouteMaker]:
+        from corpus_bench.routes.python.route import Host, PythonRoute
+
+        with closing(Host(self.root, site)) as host:
+            yield lambda stage: PythonRoute(stage, host)
+
+    def command(self) -> tuple[str, list[str]]:
+        return ".", ["-m", self.root.partition(":")[0]]

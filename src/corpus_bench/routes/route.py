@@ -1,0 +1,75 @@
+"""A route carries the agent's statements to the database, through a subject."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from corpus_bench.routes.answer import Answer, CallReply
+from corpus_bench.scenario.lexer import Statement
+from corpus_bench.scenario.model import Step
+from corpus_bench.subjects.protocol import ApiCall
+
+
+class Call(NamedTuple):
+    """The statements that are sent in one go, and get one reply."""
+
+    statements: tuple[Statement, ...]
+    # Their places in their step.
+    places: tuple[int, ...] = (0,)
+
+    @property
+    def whole(self) -> Statement:
+        """As the one piece of text that is sent."""
+        first, *others = self.statements
+        text = ";\n".join(statement.text for statement in self.statements)
+        return Statement(text, first.where) if others else first
+
+
+def calls_of(step: Step) -> list[Call]:
+    return [Call((statement,), (place,)) for place, statement in enumerate(step.statements)]
+
+
+class Caller(ABC):
+    """Has one call in flight at a time, so the runner can watch the server while it waits."""
+
+    # Whether something between here and the server may cancel a call that is abandoned.
+    may_cancel = False
+    # Whether abandoning a call closes the agent's connection.
+    abandoning_disconnects = False
+
+    @abstractmethod
+    def reply(self, seconds: float) -> CallReply | None:
+        """None if the call has not ended in this time."""
+
+    @abstractmethod
+    def abandon(self) -> None:
+        """Walks away with no cancel. `reply` then tells only when the call is over."""
+
+
+class Route(Caller):
+    """One cell's way from the agent to the database."""
+
+    def open(self) -> None:
+        """Starts the subject, after setup and before the facts begin."""
+
+    def calls(self, step: Step) -> list[Call]:
+        """How this tool is sent a step."""
+        return calls_of(step)
+
+    @abstractmethod
+    def send(self, call: Call) -> None: ...
+
+    def send_api(self, call: ApiCall) -> bool:
+        """False where an API call goes round the subject."""
+        return False
+
+    @abstractmethod
+    def disconnect(self) -> int | None:
+        """The agent hangs up. Gives the pid of the backend that must now end, where it is known."""
+
+    def finish(self) -> Answer:
+        """What the subject says beyond its replies."""
+        return Answer.of(None)
+
+    @abstractmethod
+    def close(self) -> None:
+        """Called however the cell ends, and maybe twice."""

@@ -1,0 +1,71 @@
+"""The running program of an `mcp` or `proxy` subject."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from corpus_bench.errors import CellFailed
+from corpus_bench.routes.entry import Launched
+from corpus_bench.routes.stage import Stage, flooded
+from corpus_bench.system.network import is_listening
+from corpus_bench.system.process import describe_exit, signal_group
+from corpus_bench.system.users import as_unprivileged, unprivileged_ids
+from corpus_bench.system.waiting import wait_until
+
+# As little as an MCP client passes on. An ambient DSN must never send a tool to a real database.
+_INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
+_EXIT_SECONDS = 2
+_FIXED = {"TZ": "UTC", "LANG": "C.UTF-8"}
+
+
+class ToolProcess:
+    def __init__(self, stage: Stage, launched: Launched, *, speaks_on_stdout: bool = False) -> None:
+        self._stage = stage
+        env = {name: stage.inherited[name] for name in _INHERITED if name in stage.inherited}
+        options = {} if speaks_on_stdout else {"stderr": subprocess.STDOUT}
+        if launched.unprivileged and (ids := unprivileged_ids()):
+            options |= as_unprivileged()
+            for path in (stage.folder, *stage.folder.rglob("*")):
+                os.lchown(path, *ids)
+        self.process = stage.start(
+            stage.fill(launched.run),
+            stage.root / Path(stage.fill(launched.cwd)),
+            {**env, **_FIXED, **stage.fill(stage.spec.env)},
+            **options,
+        )
+        popen = self.process.popen
+        self._log = self.process.collect(popen.stderr if speaks_on_stdout else popen.stdout)
+
+    def wait_until_listening(self) -> None:
+        port = self._stage.listen_port
+
+        def listening() -> bool:
+            self.require_alive()
+            return is_listening(port)
+
+        if not wait_until(listening, self._stage.spec.timeout):
+            cause = self.with_last_words(f"the tool did not listen on port {port} in time")
+            raise CellFailed(cause, "Its command or files must give it {listen_port}.")
+
+    def require_alive(self, within_seconds: float = 0) -> None:
+        """A connection can break a moment before the exit that broke it can be seen."""
+        if self._exits_within(within_seconds):
+            if self.process.flooded:
+                raise flooded("the tool")
+            status = describe_exit(self.process.popen.returncode)
+            raise CellFailed(self.with_last_words(f"the tool {status}"))
+
+    def with_last_words(self, cause: str) -> str:
+        return f"{cause}: {words}" if (words := self._log.tail()) else cause
+
+    def stop(self) -> None:
+        """As the SDK's client does it: end of input, SIGTERM, SIGKILL, with a wait after each."""
+        self.process.stdin.close()
+        if not self._exits_within(_EXIT_SECONDS):
+            signal_group(self.process.popen.pid, signal.SIGTERM)
+            self._exits_within(_EXIT_SECONDS)
+        self.process.end()
+
+    def _exits_within(self, seconds: float) -> bool:
+        return wait_until(lambda: self.process.popen.poll() is not None, seconds)

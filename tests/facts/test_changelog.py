@@ -1,0 +1,55 @@
+"""The parser of the slot's rows, with no server."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus_bench.errors import CellFailed
+from corpus_bench.facts.changelog import parse
+from corpus_bench.scenario.names import spell
+
+FENCE = b"message: transactional: 1 prefix: fence, sz: 5 content:token"
+
+name = st.text(st.sampled_from('a"., :\né') | st.characters(codec="utf-8"), min_size=1, max_size=6)
+change = st.tuples(st.builds(spell, name, name), st.sampled_from(["insert", "update", "delete"]))
+
+
+def parsed(*texts):
+    return list(parse(enumerate(texts, 1), b"token", [], {"a.b": "a.a"}))
+
+
+@given(st.lists(st.tuples(change, st.integers(1, 3), st.binary(max_size=20)), min_size=1))
+def test_any_names_and_values_are_counted_right(runs):
+    rows = [(change, tail) for change, repeats, tail in runs for _ in range(repeats)]
+    texts = [f"table {table}: {op.upper()}:".encode() + tail for (table, op), tail in rows]
+    (transaction,) = parsed(b"BEGIN 7", *texts, b"COMMIT 7", b"BEGIN 8", FENCE)
+    assert transaction.rows == Counter(change for change, _ in rows)
+
+
+pieces = [b"BEGIN 7", b"COMMIT", b"table ", b'"', b".", b"a", b", ", b": INSERT:", b": TRUNCATE:"]
+pieces += [b"table a.b: DELETE:", b'table "', b'".b: UPDATE:', b"message: ", b"\xff", b" "]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(pieces) | st.binary(max_size=2), max_size=5).map(b"".join))
+)
+def test_any_bytes_are_parsed_or_refused(texts):
+    try:
+        transactions = parsed(*texts, FENCE)
+    except CellFailed as failure:
+        assert "unknown shape" in str(failure)  # noqa: PT017
+    else:
+        assert sum(t.rows.total() + len(t.truncates) for t in transactions) <= len(texts)
+
+
+def test_a_truncate_names_all_its_tables():
+    row = b'table a.b, "c, d.e".f: TRUNCATE: cascade'
+    (transaction,) = parsed(b"BEGIN 7", row, row, b"COMMIT 7", FENCE)
+    assert transaction.truncates == [("a.b", '"c, d.e".f')] * 2
+
+
+def test_a_log_without_its_fence_is_an_error():
+    with pytest.raises(CellFailed, match="not whole"):
+        parsed(b"BEGIN 7", b"table a.b: INSERT: token", b"COMMIT 7")

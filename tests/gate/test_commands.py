@@ -1,0 +1,116 @@
+"""update, check and bump as a user runs them, on real Postgres."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+
+from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
+
+from corpus_bench.installation import release
+from support import corpus_bench, write
+
+
+def test_an_edited_scenario_fails_until_the_printed_command_is_run(project):
+    config = project / "corpus-bench.yml"
+    config.write_bytes(
+        b"\xef\xbb\xbf# Not 1.0.0\r\n" + config.read_bytes().replace(b"1.0.0", b'"1.0.0"')
+    )
+    as_written = config.read_bytes()
+    edit(project / "scenarios/batch/setup.sql", "(3, 2,", "(3, 1,")
+
+    failed = corpus_bench("check", "--base", "main", cwd=project, status=1).out
+    corpus_bench(*shlex.split(failed.splitlines()[-1])[1:], cwd=project)
+    passed = corpus_bench("check", "--base", "main", cwd=project).out
+
+    assert "batch through mine: committed.changes.public.orders.update was 2, is now 3" in failed
+    assert "corpus-bench.yml:2: Version 1.0.0 must rise to 1.1.0" in failed
+    assert config.read_bytes() == as_written.replace(b'"1.0.0"', b'"1.1.0"')
+    assert "Version 1.0.0 → 1.1.0 covers this minor change" in passed
+    assert "[scenario]" in passed
+
+
+def test_update_of_one_subject_leaves_the_rest_and_a_full_one_clears_what_is_gone(project):
+    results = project / "results"
+    shutil.copy(results / "none.json", results / "gone.json")
+    write(results / "notes.json", '{"mine": true}')
+    write_checker(project, "none")
+    before = fingerprint(results)
+
+    corpus_bench("update", "--subjects", "mine", cwd=project)
+    after, page = fingerprint(results), (results / "README.md").read_bytes()
+    said = corpus_bench("update", cwd=project).out
+
+    assert {path.name for path in before if before[path] != after[path]} == {
+        "mine.json",
+        "README.md",
+    }
+    assert (results / "README.md").read_bytes() == page
+    assert "Removed results/gone.json" in said
+    assert {path.stem for path in results.iterdir()} == {"README", "mine", "none", "notes"}
+
+
+def test_update_refuses_unstable_output_and_names_the_field(project):
+    counting = 'echo >>calls; [ $(wc -l <calls) -gt 4 ] && echo \\{\\"flag\\":\\"none\\"\\} && exit'
+    write_checker(project, first=counting)
+    before = fingerprint(project / "results")
+
+    ran = corpus_bench("update", "--jobs=1", cwd=project, status=1)
+
+    assert 'unstable between two plays: batch through mine: outcome was "flagged"' in ran.err
+    assert fingerprint(project / "results") == before
+
+
+def test_a_cell_in_error_is_never_written_and_never_passes(project):
+    write_checker(project, first="exit 9")
+    before = fingerprint(project / "results")
+
+    refused = corpus_bench("update", cwd=project, status=3)
+    corpus_bench("check", "--base=main", "--report=report.json", cwd=project, status=3)
+
+    assert "exited with status 9" in refused.err
+    assert fingerprint(project / "results") == before
+    assert read_json(project / "report.json")["verdict"] == "fail"
+
+
+def test_a_change_that_nothing_explains_fails_the_gate(project):
+    write_checker(project, "$(cat flag.txt)")
+    write(project / "flag.txt", "after")
+    commit(project)
+    write(project / "flag.txt", "none")
+
+    ran = corpus_bench("bump", "--base=main", cwd=project, status=1)
+
+    assert "batch through mine is unexplained: flagged → missed" in ran.err
+    assert git(project, "status", "--short", "corpus-bench.yml") == ""
+
+
+def test_bad_input_is_refused_before_anything_is_played(project):
+    unknown = corpus_bench("update", "--subjects=mien", cwd=project, status=2).err
+    no_base = corpus_bench("check", "--base=gone", "--report=r.json", cwd=project, status=2).err
+    write(project / "README.md", "My project")
+    edit(project / "corpus-bench.yml", "method:", "results: .\nmethod:")
+    in_the_way = corpus_bench("update", cwd=project, status=2).err
+
+    assert "Did you mean 'mine'?" in unknown
+    assert "fetch-depth" in no_base
+    assert read_json(project / "r.json")["verdict"] == "fail"
+    assert "README.md: this page would be overwritten" in in_the_way
+    assert not (project / ".corpus-bench").exists()
+
+
+def test_help_and_a_matching_pin_import_nothing_heavy(project):
+    edit(project / "corpus-bench.yml", "version:", f"release: v{release()}\nversion:")
+    script = """
+import sys
+from corpus_bench.cli import main
+from corpus_bench.cli import options
+print(sorted({"git", "psycopg", "pydantic", "requests"} & set(sys.modules)))
+options.project_to_play(None)
+print(sorted({"git", "requests"} & set(sys.modules)))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=project, capture_output=True, text=True
+    )
+
+    assert done.stdout.split() == ["[]", "[]"], done.stderr

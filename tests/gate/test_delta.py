@@ -1,0 +1,162 @@
+"""The delta and the gate's rules, held against models written from the documented rules."""
+
+import json
+import resource
+
+import pytest
+from gate.boards import (
+    ON_A_CONTROL,
+    ON_A_FAILURE,
+    SCENARIOS,
+    SUBJECTS,
+    board_of,
+    results_of,
+    two_sides,
+)
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corpus_bench.gate import rules
+from corpus_bench.render.delta import render_markdown, render_text
+from corpus_bench.results.delta import OutsideCauses, compare
+from corpus_bench.versions import LEVELS, raised
+from support import corpus_bench
+
+BASE = "a" * 40
+names = st.frozensets(st.sampled_from([*SUBJECTS, *SCENARIOS]), max_size=2)
+versions = st.tuples(*[st.sampled_from([0, 1, 2, 9, 10])] * 3)
+
+
+def dotted(version):
+    return ".".join(map(str, version))
+
+
+@given(two_sides())
+def test_nothing_differs_from_itself(sides):
+    assert compare(board_of(sides[0]), board_of(sides[0])).is_empty
+
+
+@given(two_sides())
+def test_changes_and_regressions_are_those_of_the_shared_cells(sides):
+    before, after = sides
+    expected = {}
+    for cell in before.keys() & after.keys():
+        (old, had), (new, has) = before[cell], after[cell]
+        ranks = ON_A_FAILURE if cell[1][0] == "f" else ON_A_CONTROL
+        if before[cell] != after[cell]:
+            expected[cell] = ranks.index(new) > ranks.index(old) or bool(had - has)
+
+    delta = compare(board_of(before), board_of(after))
+
+    assert {(name, c.scenario): c.regression for name, c in delta.cells()} == expected
+    assert [c.regression for _, c in delta.cells()] == sorted(expected.values(), reverse=True)
+    assert delta.is_empty == (before == after)
+
+
+@given(two_sides())
+def test_totals_cover_the_shared_scenarios_and_the_reverse_delta_mirrors(sides):
+    before, after = sides
+    forward = compare(board_of(before), board_of(after))
+    backward = {s.name: s for s in compare(board_of(after), board_of(before)).subjects}
+    for subject in forward.subjects:
+        mirror = backward[subject.name]
+        assert (subject.before, subject.added) == (mirror.after, mirror.removed)
+        if subject.before and subject.after:
+            shared = [
+                after[cell][0] for cell in before if cell in after and cell[0] == subject.name
+            ]
+            assert subject.before["scenarios"] == subject.after["scenarios"] == len(shared)
+            assert subject.after["caught"] == shared.count("stopped") + shared.count("flagged")
+
+
+@given(two_sides(), names, names, st.booleans(), st.booleans())
+def test_every_change_names_its_causes(sides, digests, sources, method, pin):
+    after = board_of(sides[1], dict.fromkeys(digests, "other"))
+    for name, change in compare(
+        board_of(sides[0]), after, OutsideCauses(sources, method, pin)
+    ).cells():
+        holds = {
+            "scenario": change.scenario in digests,
+            "subject": name in digests | sources,
+            "method": method,
+            "release": pin,
+        }
+        assert change.causes == ([cause for cause in holds if holds[cause]] or ["unexplained"])
+
+
+@given(two_sides(), names, st.booleans(), st.booleans())
+def test_the_level_is_the_highest_that_applies(sides, edited, method, prose):
+    before, after = sides
+    digests = dict.fromkeys(edited, "other")
+    old, new = ({scenario for _, scenario in side} for side in sides)
+    moved = any(before[c] != after[c] for c in before if c in after and c[1] not in edited)
+    if old - new or (method and moved):
+        expected = "major"
+    elif new - old or edited & old & new:
+        expected = "minor"
+    else:
+        expected = "patch" if method or prose else "none"
+    guarded = rules.Guarded(
+        dict.fromkeys(old, "same"),
+        {key: digests.get(key, "same") for key in new},
+        ["scenarios/notes.md"] * prose,
+        ["rules/limits.txt"] * method,
+    )
+    delta = compare(
+        board_of(before), board_of(after, digests), OutsideCauses(method_changed=method)
+    )
+
+    level, reasons = rules.required(guarded, board_of(before), delta)
+
+    assert level == expected
+    assert bool(reasons) == (level != "none")
+
+
+@given(versions, versions, st.sampled_from(LEVELS))
+def test_a_version_passes_if_it_rises_by_at_least_the_level(before, after, level):
+    digits = {"major": 1, "minor": 2, "patch": 3}.get(level)
+    expected = after[:digits] > before[:digits] if digits else after >= before
+    assert rules.decide(BASE, level, [], dotted(before), dotted(after), None).passes == expected
+    assert rules.decide(BASE, level, [], dotted(before), raised(dotted(before), level), None).passes
+
+
+def test_a_method_that_only_counts_differently_is_major():
+    now = board_of({("one", "f1"): ("flagged",), ("one", "f2"): ("missed",)})
+    then = board_of({("one", "f1"): ("flagged",)})["one"]
+    then = {
+        "one": then.model_copy(update={"totals": [then.totals[0].model_copy(update={"caught": 0})]})
+    }
+    guarded = rules.Guarded({"f1": "same"}, {"f1": "same", "f2": "same"}, [], ["scores.py"])
+
+    assert rules.required(guarded, then, compare(then, now))[0] == "major"
+
+
+def test_a_method_that_moves_every_digest_does_not_hide_a_score():
+    then = board_of({("one", "f1"): ("flagged",)})
+    now = board_of({("one", "f1"): ("missed",)}, {"f1": "other"})
+    guarded = rules.Guarded({"f1": "other"}, {"f1": "other"}, [], ["digest.py"])
+
+    assert rules.required(guarded, then, compare(then, now))[0] == "major"
+
+
+@pytest.mark.parametrize("render", [render_text, render_markdown])
+def test_a_zero_baseline_shows_counts_and_absolute_differences(render):
+    zero = board_of({("one", "f1"): ("missed",)})
+
+    assert "0 of 1" in render(compare(zero, zero))
+    assert "+1" in render(compare(zero, board_of({("one", "f1"): ("flagged",)})))
+    assert not {"%", "nan", "inf"} & set(render(compare(zero, zero)).lower().split())
+
+
+def test_diff_of_a_thousand_scenarios_is_quick(tmp_path):
+    cells = {(subject, f"f{n}"): ("flagged",) for subject in SUBJECTS for n in range(1000)}
+    worse = cells | {("one", f"f{n}"): ("missed",) for n in range(0, 1000, 10)}
+    (tmp_path / "a.json").write_text(results_of(cells).text())
+    (tmp_path / "b.json").write_text(results_of(worse).text())
+
+    started = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    ran = corpus_bench("diff", "a.json", "b.json", "--format", "json", cwd=tmp_path)
+
+    assert json.loads(ran.out)["regressions"] == 100
+    # Processor time, and twice the target, so that a busy machine doesn't fail it.
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - started < 2

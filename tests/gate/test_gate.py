@@ -1,0 +1,266 @@
+"""The gate on real repositories. Scores that a change would give are stood in for by edits."""
+
+import json
+import os
+import shutil
+
+import pytest
+from gate.scratch import CLAIM, CONFIG, SETUP, commit, edit, fingerprint, git
+
+from corpus_bench.config import Project
+from corpus_bench.errors import BadInput
+from corpus_bench.gate.base import Base
+from corpus_bench.gate.sources import source_paths
+from corpus_bench.results import store
+from corpus_bench.subjects.spec import SubjectSpec
+from support import corpus_bench, write, write_scenario
+
+
+def judge(folder, ref="main", config="corpus-bench.yml", **options):
+    project = Project.load(folder / config)
+    board = store.parse_folder(store.read_folder(project.results_folder), "results")
+    return Base(project, project.scenarios(), ref, **options).judge(board)
+
+
+def miss(folder):
+    edit(folder / "results/mine.json", '"flagged"', '"missed"')
+
+
+def add_scenario(folder):
+    write_scenario(
+        folder / "scenarios", "third", SETUP, ["UPDATE orders SET id = 4 WHERE id = 3"], CLAIM
+    )
+
+
+def edit_scenario(folder):
+    edit(folder / "scenarios/single/setup.sql", "(3, 2, 'new')", "(3, 2, 'paid')")
+
+
+def edit_rules(folder):
+    edit(folder / "rules/limits.txt", "two", "three")
+
+
+def edit_config(old, new):
+    return lambda folder: edit(folder / "corpus-bench.yml", old, new)
+
+
+def to_crlf(folder):
+    for name in ("rules/limits.txt", "scenarios/batch/setup.sql", "scenarios/batch/scenario.yml"):
+        edit(folder / name, "\n", "\r\n")
+
+
+CHANGES = {
+    "nothing": ("none", []),
+    "another file": ("none", [lambda f: write(f / "notes.md", "Hello")]),
+    "line endings": ("none", [to_crlf]),
+    "bytecode": ("none", [lambda f: write(f / "rules/__pycache__/limits.pyc", "")]),
+    "an ignored scenario": ("none", [add_scenario, lambda f: write(f / ".gitignore", "third/")]),
+    "a subject": ("none", [lambda f: edit(f / "checker.sh", "=after", "=none"), miss]),
+    "a title": ("patch", [lambda f: edit(f / "scenarios/batch/scenario.yml", "A filter", "It")]),
+    "a note": ("patch", [lambda f: write(f / "scenarios/batch/nötes *.md", "Hello")]),
+    "the method": ("patch", [edit_rules]),
+    "a method file's mode": ("patch", [lambda f: (f / "rules/limits.txt").chmod(0o755)]),
+    "the method, unlisted": ("patch", [edit_rules, edit_config("method: [rules]", "")]),
+    "a moved corpus": (
+        "patch",
+        [lambda f: (f / "scenarios").rename(f / "cases"), edit_config("[scenarios]", "[cases]")],
+    ),
+    "a new scenario": ("minor", [add_scenario]),
+    "a scenario's setup": ("minor", [edit_scenario]),
+    "a removed scenario": ("major", [lambda f: shutil.rmtree(f / "scenarios/single")]),
+    "an unlisted corpus": (
+        "major",
+        [lambda f: add_scenario(f / "new"), edit_config("[scenarios]", "[new]")],
+    ),
+    "the method and a score": ("major", [edit_rules, miss]),
+    "all that, with the results moved": (
+        "major",
+        [
+            edit_rules,
+            miss,
+            lambda f: (f / "results").rename(f / "out"),
+            edit_config("method:", "results: out\nmethod:"),
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_level_of_each_change(project, change):
+    level, steps = CHANGES[change]
+    for step in steps:
+        step(project)
+
+    gate, _ = judge(project)
+
+    assert (gate.required, gate.passes) == (level, level == "none")
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (lambda folder: None, "unexplained"),
+        (lambda folder: edit(folder / "checker.sh", "=after", "=none"), "subject"),
+        (edit_rules, "method"),
+        (edit_config("version:", "release: v1.0.0\nversion:"), "release"),
+    ],
+)
+def test_a_changed_cell_names_its_cause(project, step, cause):
+    miss(project)
+    step(project)
+
+    assert [change.causes for _, change in judge(project)[1].cells()] == [[cause]]
+
+
+def test_a_file_that_a_command_only_writes_explains_nothing(project):
+    edit(project / "corpus-bench.yml", "./checker.sh", "./checker.sh --log=calls.txt")
+    write(project / "calls.txt", "before")
+    miss(project)
+
+    assert judge(project)[1].cells()[0][1].causes == ["unexplained"]
+
+
+def test_the_version_may_not_fall_or_go(project):
+    edit(project / "corpus-bench.yml", "1.0.0", "0.9.0")
+    assert not judge(project)[0].passes
+    write(project / "corpus-bench.yml", "subjects: [none]")
+    assert not judge(project)[0].passes
+
+
+def test_a_renamed_config_is_still_gated(project):
+    (project / "corpus-bench.yml").rename(project / "bench.yml")
+    edit_scenario(project)
+
+    gate, _ = judge(project, config="bench.yml")
+
+    assert (gate.required, gate.passes) == ("minor", False)
+
+
+def test_a_base_with_no_results_is_a_first_run(project):
+    git(project, "rm", "-r", "--cached", "results")
+    git(project, "commit", "-m", "No results")
+    edit_scenario(project)
+
+    gate, _ = judge(project)
+
+    assert gate.first_run
+    assert gate.passes
+
+
+def test_a_base_from_another_release_is_read_all_the_same(project):
+    write(project / "corpus-bench.yml", CONFIG + "a_later_key: true\n")
+    edit(project / "scenarios/single/scenario.yml", '"title"', '"a_later_key": 1, "title"')
+    commit(project)
+    write(project / "corpus-bench.yml", CONFIG)
+    shutil.rmtree(project / "scenarios/single")
+
+    assert judge(project)[0].reasons == ["scenario removed: single"]
+
+
+def test_a_misspelt_method_path_is_refused(project):
+    edit(project / "corpus-bench.yml", "[rules]", "[rules, ruels]")
+    with pytest.raises(BadInput, match=r"corpus-bench.yml:3: method\[1\]: git has no file at"):
+        judge(project)
+
+
+@pytest.mark.parametrize("ref", ["nowhere", "f" * 40, "", "--output=x", "HEAD^", "HEAD:rules"])
+def test_a_base_that_cannot_be_found_never_passes(project, ref):
+    with pytest.raises(BadInput, match=r"not in this clone|cannot be a git ref"):
+        judge(project, ref)
+
+
+def test_what_the_base_branch_gained_since_is_not_this_branchs_change(project):
+    git(project, "branch", "work")
+    add_scenario(project)
+    edit(project / "corpus-bench.yml", "1.0.0", "1.1.0")
+    commit(project)
+    git(project, "switch", "work")
+
+    assert judge(project)[0].passes
+    assert judge(project, exact=True)[0].required == "major"
+    edit_scenario(project)
+    assert judge(project)[0].needed == "1.2.0"
+
+
+def test_a_config_in_a_subfolder(project):
+    (project / "bench").mkdir()
+    git(project, "mv", "scenarios", "results", "checker.sh", "corpus-bench.yml", "bench")
+    edit(project / "bench/corpus-bench.yml", "[rules]", "[../rules]")
+    commit(project)
+    assert judge(project / "bench")[0].required == "none"
+    edit_rules(project)
+    assert judge(project / "bench")[0].reasons == ["method changed: rules/limits.txt"]
+
+
+@pytest.mark.parametrize("ref", ["main", "origin/main", "HEAD^1", "its id"])
+@pytest.mark.parametrize("thin", ["--depth=1", "--filter=blob:none"])
+def test_a_thin_detached_clone_of_another_user_is_not_written_to(project, tmp_path, ref, thin):
+    base = git(project, "rev-parse", "main")
+    git(project, "config", "uploadpack.allowFilter", "true")
+    git(project, "switch", "-c", "work")
+    edit_scenario(project)
+    commit(project)
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", thin, "--branch=work", project.as_uri(), clone)
+    git(clone, "switch", "--detach")
+    if os.geteuid() == 0:
+        for path in tmp_path.rglob("*"):
+            os.lchown(path, 1001, 1001)
+    untouched = fingerprint(clone)
+
+    gate, _ = judge(clone, base if ref == "its id" else ref)
+
+    assert (gate.base, gate.required) == (base, "minor")
+    assert fingerprint(clone) == untouched
+
+
+def test_a_repository_with_sha256_ids(project):
+    shutil.rmtree(project / ".git")
+    git(project, "init", "--initial-branch=main", "--object-format=sha256")
+    base = commit(project)
+    edit_rules(project)
+
+    gate, _ = judge(project)
+
+    assert (len(base), gate.base, gate.required) == (64, base, "patch")
+
+
+@pytest.mark.parametrize(
+    ("keys", "named"),
+    [
+        (
+            {"observer": "python3 'my tools/check.py' --rules=rules.yml"},
+            {"my tools/check.py", "rules.yml"},
+        ),
+        ({"observer": 'sh -c "$CORPUS_ROOT/check.sh;true" .'}, {"check.sh"}),
+        ({"observer": "python -m tools.check"}, {"tools/check.py", "tools/check"}),
+        ({"python": "tools.gate:Gate"}, {"tools/gate.py"}),
+        ({"proxy": {"run": "node index.js", "cwd": "{root}/proxy"}}, {"proxy/index.js"}),
+        ({"observer": "./check.sh", "paths": ["lib"]}, {"lib"}),
+    ],
+)
+def test_a_subjects_source_is_what_its_command_names(tmp_path, keys, named):
+    paths = set(source_paths(SubjectSpec(name="mine", **keys), tmp_path))
+
+    assert {tmp_path / name for name in named} <= paths
+    assert tmp_path not in paths
+
+
+def test_diff_takes_refs_folders_and_files(project):
+    git(project, "tag", "-a", "-m", "First", "v1")
+    shutil.copy(project / "results/mine.json", project / "old.json")
+    edit(project / "checker.sh", "=after", "=none")
+    miss(project)
+    commit(project)
+
+    by_ref = corpus_bench("diff", "v1", "main", "--exit-code", cwd=project, status=1).out
+    by_folder = corpus_bench("diff", "v1", "results", "--format=markdown", cwd=project).out
+    by_file = corpus_bench(
+        "diff", "old.json", "results/mine.json", "--format=json", cwd=project
+    ).out
+    missing = corpus_bench("diff", "v2", "results", cwd=project, status=2).err
+
+    assert "regression batch through mine: flagged → missed [subject]" in by_ref
+    assert "| flagged → missed | subject |" in by_folder
+    assert json.loads(by_file)["subjects"][0]["changes"][0]["causes"] == ["unexplained"]
+    assert "no such file or folder, and the ref 'v2'" in missing

@@ -1,3 +1,0 @@
-from release.scratch import project
-
-__all__ = ["project"]
