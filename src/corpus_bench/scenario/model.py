@@ -92,8 +92,13 @@ class Scenario:
                 "implies": _played(self.report.implies),
                 "diverges": self.diverges,
                 "twin_of": self.twin_of,
+                # Left out when unset, so that a scenario keeps the digest that 1.0.0 gave it.
+                **{key: value for key, value in self._later_keys().items() if value},
             }
         )
+
+    def _later_keys(self) -> dict[str, object]:
+        return {"setup_is_dump": self.setup_is_dump}
 
     def plays_like(self, other: "Scenario") -> bool:
         # Setups are long and mostly the same to the letter, so only what differs is normalized.
