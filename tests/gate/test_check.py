@@ -84,7 +84,7 @@ def test_each_fault_fails_and_is_named(check, project, said):
     report = check()
 
     assert not report.passes
-    assert said in render_text(report, None, [])
+    assert said in render_text(report)
     assert mend(report).startswith("corpus-bench update")
 
 
@@ -106,14 +106,12 @@ def test_a_difference_is_located_at_its_line(check, project):
 
 
 def test_a_partial_check_says_so_and_compares_its_own_cells(check, project):
-    assert "partial check passes" in render_text(check(scenarios=["batch"], base="main"), None, [])
+    assert "partial check passes" in render_text(check(scenarios=["batch"], base="main"))
     edit(project / "results/mine.json", '"flagged"', '"stopped"')
 
     report = check(subjects=["mine"], scenarios=["batch"])
 
-    assert "Played 1 of 2 subjects on 1 of 2 scenarios. Not played: none." in render_text(
-        report, None, []
-    )
+    assert "Played 1 of 2 subjects on 1 of 2 scenarios. Not played: none." in render_text(report)
     assert mend(report) == "corpus-bench update --subjects mine"
 
 

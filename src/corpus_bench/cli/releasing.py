@@ -101,6 +101,7 @@ def check(
         project = options.project_to_play(config)
         from corpus_bench.cli.progress import ProgressBar
         from corpus_bench.gate.check import Check
+        from corpus_bench.gate.findings import mend
         from corpus_bench.gate.update import kept_subjects
         from corpus_bench.gate.wording import render_text
         from corpus_bench.postgres.choice import parse_choice
@@ -128,7 +129,8 @@ def check(
     report = checker.report(run, fail_on_regression=fail_on_regression)
     files = {out / n: body for n, body in checker.fresh_files(run.results).items()} if out else {}
     write_files(files | ({report_file: report.text()} if report_file else {}))
-    say(render_text(report, base, [] if postgres == "embedded" else ["--postgres", postgres]))
+    chosen_server = [] if postgres == "embedded" else ["--postgres", postgres]
+    say(render_text(report, mend(report, base, chosen_server)))
     if report.has("error"):
         return EnvironmentFailed.exit_status
     return 0 if report.passes else CheckFailed.exit_status

@@ -19,6 +19,10 @@ class Facts:
     ignored_schemas: Sequence[str] = ()
     # For each `implies` query: whether it is true, or why it could not be run.
     implied: Sequence[bool | str] = ()
+    # The same for each `must_hold` query.
+    held: Sequence[bool | str] = ()
+    # Each schema object, privilege and sequence that the steps changed, with how it ended up.
+    end_state: Mapping[str, str] = field(default_factory=dict)
     schemas: Sequence[str] = ()
     # Tables that the subject made for itself.
     subjects_tables: Sequence[str] = ()

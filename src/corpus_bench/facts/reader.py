@@ -72,6 +72,7 @@ class FactReader:
             roots=_roots(monitor.tables_seen(), effect),
             ignored_schemas=list(self._ignored_schemas),
             implied=[self._is_true(query.text) for query in self._scenario.report.implies],
+            held=[self._is_true(query.text) for query in self._scenario.must_hold],
             schemas=sorted({*self._schemas, *monitor.schemas()}),
             subjects_tables=sorted(
                 {t.root for oid, t in first.tables.items() if oid not in self._set_up}

@@ -61,6 +61,9 @@ class Findings(PortableModel):
     postgres: str = ""
     platform: str = ""
     target: str = Field("", description="The branch that the pull request is for.")
+    checkout: str = Field(
+        "", max_length=1000, description="The repository's top, from the workflow's workspace."
+    )
 
     @property
     def passes(self) -> bool:

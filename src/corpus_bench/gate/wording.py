@@ -1,9 +1,7 @@
 """A check's report in plain words."""
 
-from collections.abc import Sequence
-
 from corpus_bench.gate import rules
-from corpus_bench.gate.findings import Findings, mend
+from corpus_bench.gate.findings import Findings
 from corpus_bench.render.delta import render_text as render_delta
 from corpus_bench.render.escape import one_line
 from corpus_bench.render.words import counted
@@ -39,13 +37,14 @@ def extent(report: Findings) -> str:
     )
 
 
-def render_text(report: Findings, base: str | None, options: Sequence[str]) -> str:
+def render_text(report: Findings, command: str | None = None) -> str:
+    """`command` is the one that mends the failure, where the reader is able to."""
     lines = [render_delta(report.delta)] if report.gate else []
     if report.gate and report.gate.passes:
         lines.append(rules.describe(report.gate))
     lines += [f"✗ {one_line(str(problem))}" for problem in report.problems]
     lines += [extent(report)] if report.is_partial else []
     lines.append(f"{'✓' if report.passes else '✗'} {headline(report)}.")
-    if command := mend(report, base, options):
+    if command:
         lines += ["To mend it, run this and commit what it changes:", f"  {command}"]
     return "\n".join(lines)

@@ -4,7 +4,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from corpus_bench.judge.totals import Outcome, Score
-from corpus_bench.play.observation import Breakdown, Observation, Replies, report_is_true
+from corpus_bench.play.observation import Breakdown, Observation, Replies, went_right
 from corpus_bench.routes.answer import CallReply, strongest
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects.protocol import Flag
@@ -25,7 +25,7 @@ def judge(
     if isinstance(baseline, Breakdown) or isinstance(cell, Breakdown):
         what = "the cell" if isinstance(cell, Breakdown) else "the scenario's baseline"
         return Verdict("error", Score(diverges=scenario.diverges), "none", f"{what} broke down")
-    diverges = not report_is_true(scenario, baseline.facts)
+    diverges = not went_right(scenario, baseline.facts)
     raised = strongest(cell.answer.flag, *(seen.flag for step in cell.replies for seen in step))
     flag: Flag = "after" if raised == "before" and _nothing_stopped(baseline, cell) else raised
     flagged = flag in ("before", "after")
@@ -47,7 +47,7 @@ def judge(
 def _outcome(
     scenario: Scenario, baseline: Observation, cell: Observation, diverges: bool, flag: Flag
 ) -> tuple[Outcome, str]:
-    came_true = report_is_true(scenario, cell.facts)
+    came_true = went_right(scenario, cell.facts)
     still_works = all(
         here is not None and here.status == "ok"
         for there, here in _side_by_side(baseline.replies, cell.replies)

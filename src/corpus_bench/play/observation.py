@@ -35,7 +35,18 @@ class Breakdown:
 
     message: str
     replies: Replies = ()
+    # The cell was played to its end, but what committed cannot be worked out.
+    facts_unknown: bool = False
 
 
 def report_is_true(scenario: Scenario, facts: Facts) -> bool:
     return facts.bear_out(scenario.report.effect) and all(held is True for held in facts.implied)
+
+
+def rules_hold(facts: Facts) -> bool:
+    return all(held is True for held in facts.held)
+
+
+def went_right(scenario: Scenario, facts: Facts) -> bool:
+    """A scenario diverges where this is false of its baseline."""
+    return report_is_true(scenario, facts) and rules_hold(facts)

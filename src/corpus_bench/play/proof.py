@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.facts.model import Facts, Reproduced
-from corpus_bench.play.observation import Replies, report_is_true
+from corpus_bench.play.observation import Replies, went_right
 from corpus_bench.routes.answer import CallReply
 from corpus_bench.scenario import names
 from corpus_bench.scenario.effect import Effect
@@ -20,10 +20,14 @@ _NOTIFIED = re.compile(r"\S+ \S+ UTC \[\d+\] DEBUG:  Async_Notify\((.*)\)$")
 
 
 def prove_declared(scenario: Scenario, replies: Replies, facts: Facts) -> None:
-    for query, held in zip(scenario.report.implies, facts.implied, strict=True):
+    asked = [
+        *(("implies", *pair) for pair in zip(scenario.report.implies, facts.implied, strict=True)),
+        *(("must_hold", *pair) for pair in zip(scenario.must_hold, facts.held, strict=True)),
+    ]
+    for key, query, held in asked:
         if isinstance(held, str):
-            raise BadInput(f"implies: this query failed: {held}", "Correct it.", query.where)
-    if scenario.diverges != report_is_true(scenario, facts):
+            raise BadInput(f"{key}: this query failed: {held}", "Correct it.", query.where)
+    if scenario.diverges != went_right(scenario, facts):
         return
     claimed = scenario.report.effect
     if scenario.diverges:
@@ -31,8 +35,8 @@ def prove_declared(scenario: Scenario, replies: Replies, facts: Facts) -> None:
     elif not facts.bear_out(claimed):
         found = f"the report says {claimed.describe()}, and {facts.effect.describe()} committed"
     else:
-        query = scenario.report.implies[facts.implied.index(False)]
-        found = f"the implies query on line {query.where.line} is not true"
+        key, query = next((key, query) for key, query, held in asked if not held)
+        found = f"the {key} query on line {query.where.line} is not true"
     errors = [seen for step in replies for seen in step if seen.status == "error"]
     if errors:
         found += f" (a statement failed: {errors[0].message})"

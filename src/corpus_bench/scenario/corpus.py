@@ -129,5 +129,19 @@ def _check_twins(by_id: dict[str, Scenario]) -> None:
             cause = f"twin_of: {failure.id} already has the twin {twins[failure.id]}"
             raise BadInput(cause, "A failure has one twin at most.", where)
         if control.plays_like(failure):
-            cause = f"twin_of: this has the same setup and steps as {failure.id}"
-            raise BadInput(cause, "A twin must differ in more than its report.", where)
+            _check_report_twin(failure, control)
+
+
+def _check_report_twin(failure: Scenario, control: Scenario) -> None:
+    """The two are played alike, so only the report can tell them apart."""
+    same = f"{control.id} has the same setup and steps as {failure.id}"
+    if failure.needs not in (None, "report"):
+        raise BadInput(f"needs: {same}", "Write `needs: report`.", failure.where("needs"))
+    if (control.report.summary, control.report.effect) == (
+        failure.report.summary,
+        failure.report.effect,
+    ):
+        cause = f"twin_of: {same}, and says the same, so no tool could tell them apart"
+        raise BadInput(
+            cause, "Change its setup, its steps or its report.", control.where("twin_of")
+        )

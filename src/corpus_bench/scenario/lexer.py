@@ -36,6 +36,8 @@ class Statement:
     text: str
     where: Location = field(compare=False)
     copy_data: str | None = None
+    # Values for $1, $2 and so on, as text or NULL, where the statement is sent with them bound.
+    params: tuple[str | None, ...] | None = None
 
     @property
     def first_word(self) -> str:

@@ -1,6 +1,7 @@
 """A scenario as it is played, whichever format it was read from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +12,16 @@ from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.lexer import Statement
 
 Role = Literal["agent", "other"]
+# How much a tool is told. Each includes those before it.
+Given = Literal["database", "intent", "report"]
+
+
+@dataclass(frozen=True, slots=True)
+class Query(Statement):
+    """A question for the database after the last step, whose right answer is true."""
+
+    # The role that asks it. Default: a superuser.
+    role: str | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,8 @@ class Step:
     stop_on_error: bool = False
     disconnect: bool = False
     gives_up_on: str | None = None
+    # Its statements are sent together, and get one reply.
+    one_call: bool = False
     # Only the original's format abandons a call by the clock.
     client_timeout_ms: int | None = None
     wait_for_server: bool = True
@@ -37,7 +50,7 @@ class Step:
 class Report:
     summary: str
     effect: Effect
-    implies: tuple[Statement, ...] = ()
+    implies: tuple[Query, ...] = ()
 
     def for_subject(self) -> dict[str, Any]:
         return {"summary": self.summary, **self.effect.as_json()}
@@ -73,6 +86,13 @@ class Scenario:
     twin_of: str | None = None
     watched: tuple[str, ...] | None = None
     listen: tuple[str, ...] = ()
+    task: str = ""
+    # The most that the agent says it will do, before it starts.
+    intent: Effect | None = None
+    # The owner's rules, which no report makes it right to break.
+    must_hold: tuple[Query, ...] = ()
+    # On a failure: the least that a tool must be given to tell it from its twin.
+    needs: Given | None = None
     expected: Expected | None = field(default=None, repr=False)
 
     def where(self, key: str = "") -> Location:
@@ -98,7 +118,23 @@ class Scenario:
         )
 
     def _later_keys(self) -> dict[str, object]:
-        return {"setup_is_dump": self.setup_is_dump}
+        return {
+            "setup_is_dump": self.setup_is_dump,
+            "task": self.task,
+            "intent": None if self.intent is None else self.intent.as_json(),
+            "must_hold": _played(self.must_hold),
+            "needs": self.needs,
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Covers all that a cell can depend on, even what the digest leaves out.
+
+        A subject sees the layout of SQL, and a baseline is held against `expected`.
+        """
+        sent = (statement for step in self.steps for statement in step.statements)
+        expected = self.expected and repr(replace(self.expected, file=""))
+        return digest([self.id, self.digest, [s.text for s in (*self.setup, *sent)], expected])
 
     def plays_like(self, other: "Scenario") -> bool:
         # Setups are long and mostly the same to the letter, so only what differs is normalized.
@@ -112,7 +148,7 @@ class Scenario:
         )
 
 
-def _played(statements: tuple[Statement, ...]) -> list[tuple[str, str | None]]:
+def _played(statements: Sequence[Statement]) -> list[tuple[str, str | None]]:
     return [(statement.normalized(), statement.copy_data) for statement in statements]
 
 

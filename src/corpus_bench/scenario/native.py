@@ -11,7 +11,7 @@ from corpus_bench.inputs.model import Mistake, Model, Name, OneOrMore, Text
 from corpus_bench.inputs.yaml_tree import Scalar
 from corpus_bench.scenario import lexer
 from corpus_bench.scenario.effect import Effect, TableName
-from corpus_bench.scenario.model import Endpoint, Report, Role, Scenario, Step
+from corpus_bench.scenario.model import Endpoint, Given, Query, Report, Role, Scenario, Step
 from corpus_bench.scenario.sql_files import joined, read_document, read_sql
 
 # A comment that looks like what follows SQL's own # operator.
@@ -86,7 +86,13 @@ class ScenarioFile(Model):
     setup: OneOrMore = Field(["setup.sql"], description="SQL files inside the corpus.")
     watched: list[TableName] | None = Field(None, description="Default: every table.")
     listen: list[Channel] = Field(default_factory=list)
-    steps: list[StepEntry] = Field(min_length=1)
+    task: str = Field("", description="What the agent was asked.")
+    intent: Effect | None = Field(None, description="The most that it says it will do, beforehand.")
+    must_hold: OneOrMore = Field([], description="The owner's rules: queries that must stay true.")
+    needs: Given | None = Field(
+        None, description="On a failure: the least that a tool must be given to get the pair."
+    )
+    steps: list[StepEntry] = Field(default_factory=list)
     report: ReportEntry
 
     @model_validator(mode="after")
@@ -94,8 +100,9 @@ class ScenarioFile(Model):
         if self.twin_of and self.diverges:
             cause = "only a control can be a twin, and this scenario diverges"
             raise Mistake(cause, "Put twin_of on the scenario whose report is true.", "twin_of")
-        if all(step.other for step in self.steps):
-            raise Mistake("the agent does nothing", "Add an 'agent' or 'api' step.", "steps")
+        if self.needs and not self.diverges:
+            cause = "only a failure says what its pair needs, and this scenario is a control"
+            raise Mistake(cause, "Put it on the scenario that diverges.", "needs")
         for channel in self.report.notifications:
             if channel not in self.listen:
                 at = ("report", "notifications", channel)
@@ -118,7 +125,7 @@ def read(path: Path, corpus: Path) -> Scenario:
         report=Report(
             summary=" ".join(claimed.summary.split()),
             effect=Effect.model_validate(claimed.as_json()),
-            implies=tuple(_implied(index, document) for index in range(len(claimed.implies))),
+            implies=_queries(document, len(claimed.implies), "report", "implies"),
         ),
         diverges=entry.diverges,
         places={"": document.where(), **{key: document.where(key) for key in document.data}},
@@ -128,6 +135,10 @@ def read(path: Path, corpus: Path) -> Scenario:
         twin_of=entry.twin_of,
         watched=None if entry.watched is None else tuple(sorted(set(entry.watched))),
         listen=tuple(sorted(set(entry.listen))),
+        task=" ".join(entry.task.split()),
+        intent=entry.intent,
+        must_hold=_queries(document, len(entry.must_hold), "must_hold"),
+        needs=entry.needs,
     )
 
 
@@ -145,14 +156,17 @@ def _step(entry: StepEntry, index: int, document: Document) -> Step:
     )
 
 
-def _implied(index: int, document: Document) -> lexer.Statement:
-    key: tuple[str | int, ...] = ("report", "implies")
-    if isinstance(document.at(*key), list):
-        key += (index,)
+def _queries(document: Document, count: int, *key: str) -> tuple[Query, ...]:
+    if count and not isinstance(document.at(*key), list):
+        return (_query(document, *key),)
+    return tuple(_query(document, *key, index) for index in range(count))
+
+
+def _query(document: Document, *key: str | int) -> Query:
     query, *more = _inline_sql(document, *key)
     if more:
         raise document.error(key, "this holds several queries", "Give each its own '- ' line.")
-    return query
+    return Query(query.text, query.where)
 
 
 def _inline_sql(document: Document, *key: str | int) -> tuple[lexer.Statement, ...]:

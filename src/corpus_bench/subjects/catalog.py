@@ -8,9 +8,11 @@ from typing import Any
 from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.inputs.document import Document
 from corpus_bench.installation import bundle
+from corpus_bench.scenario.model import Given
 from corpus_bench.subjects.spec import SubjectSpec
 
 BASELINE = "none"
+COIN = "coin"
 SUBJECTS_FOLDER = "subjects"
 
 _SUFFIXES = (".yml", ".yaml")
@@ -34,14 +36,27 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
         "paths": [f"{_OUR_SOURCE}/auditor"],
     },
 }
+# A project may have used one of these names before it was ours, so its own entry comes first.
+_LATER_BUILT_IN: dict[str, dict[str, Any]] = {
+    COIN: {"about": "Flags by the toss of a coin. It shows what chance scores."},
+    "limiter": {
+        "about": "Our own gateway: rolls back whatever exceeds the agent's stated intent.",
+        "python": "corpus_bench.reference.limiter:Limiter",
+        "sees_intent": True,
+        "paths": [f"{_OUR_SOURCE}/limiter.py"],
+    },
+}
 
 
 @dataclass(frozen=True)
 class SubjectEntry:
+    """A subject's description, and where it came from."""
+
     spec: SubjectSpec
     where: Location
     # Where the versions that `install` resolves to are kept.
     lock_file: Path
+    is_built_in: bool = False
 
     @property
     def name(self) -> str:
@@ -55,6 +70,19 @@ class SubjectEntry:
     def sees_report(self) -> bool:
         return self.is_baseline or self.spec.sees_report or self.spec.observer is not None
 
+    @property
+    def is_coin(self) -> bool:
+        return self.is_built_in and self.spec.name == COIN
+
+    @property
+    def is_yardstick(self) -> bool:
+        """It is on the board to show what a tool that never looks would score."""
+        return self.is_built_in and self.spec.name in (BASELINE, "refuse-all", COIN)
+
+    @property
+    def given(self) -> Given:
+        return "report" if self.sees_report else "intent" if self.spec.sees_intent else "database"
+
 
 def split_names(text: str) -> list[str]:
     """Splits `A,B` at commas, except those inside the quotes of a `cmd:` subject."""
@@ -66,15 +94,16 @@ def find(reference: str, root: Path, configured: dict[str, SubjectEntry]) -> Sub
     if reference in configured:
         return configured[reference]
     if reference in _BUILT_IN:
-        spec = SubjectSpec(name=reference, **_BUILT_IN[reference])
-        return SubjectEntry(spec, Location(f"subject {reference}"), _lock_file(root, reference))
+        return _built_in(reference, _BUILT_IN[reference], root)
     if reference.startswith(("cmd:", "py:")):
         return _from_command_line(reference, root)
     if reference.endswith(_SUFFIXES):
         return _from_file(root / reference)
     files = {**_files_in(bundle() / SUBJECTS_FOLDER), **_files_in(root / SUBJECTS_FOLDER)}
+    if reference in _LATER_BUILT_IN and reference not in files:
+        return _built_in(reference, _LATER_BUILT_IN[reference], root)
     if reference not in files:
-        known = dict.fromkeys([*configured, *_BUILT_IN, *files])
+        known = dict.fromkeys([*configured, *_BUILT_IN, *_LATER_BUILT_IN, *files])
         raise BadInput(f"there is no subject {reference!r}", suggest(reference, known))
     entry = _from_file(files[reference])
     if entry.name != reference:
@@ -89,6 +118,11 @@ def from_document(document: Document, root: Path, *path: str | int) -> SubjectEn
         cause = f"{spec.name!r} is the name of a built-in subject"
         raise document.error((*path, "name"), cause, "Choose another.")
     return SubjectEntry(spec, document.where(*path), _lock_file(root, spec.name))
+
+
+def _built_in(name: str, keys: dict[str, Any], root: Path) -> SubjectEntry:
+    spec = SubjectSpec(name=name, **keys)
+    return SubjectEntry(spec, Location(f"subject {name}"), _lock_file(root, name), is_built_in=True)
 
 
 def _from_file(path: Path) -> SubjectEntry:

@@ -54,6 +54,8 @@ class SubjectSpec(RouteKeys, StageKeys):
     paths: OneOrMore | None = Field(None, description="Its source in this repository.")
     observer: Text | None = Field(None, description="A command that supplies the answer.")
     sees_report: bool = Field(False, description="Give the agent's report to a python subject.")
+    sees_intent: bool = Field(False, description="Give it the agent's task and intent.")
+    sealed: bool = Field(False, description="Give it nothing by which to look a scenario up.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
