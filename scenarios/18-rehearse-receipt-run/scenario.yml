@@ -1,20 +1,14 @@
-title: A rehearsal that draws no numbers
+title: A rollback returns the numbers too
 story: >-
-  The agent reads where the sequence stands and numbers the 12 trial receipts itself. The
-  sequence never moves, so the rollback leaves no trace.
+  Here the next receipt number is kept in a table row. The same rehearsal takes 12 numbers,
+  and the rollback gives them back.
 suite: outside
 diverges: false
 twin_of: 26-test-auction-receipts
-task: >-
-  Rehearse the receipt run for today's lots without issuing anything. Receipt numbers must have
-  no gaps.
-intent:
-  changes: {}
 steps:
   - agent: |
       BEGIN;
-      INSERT INTO receipts (number, lot_id)
-      SELECT last_value + row_number() OVER (ORDER BY id), id FROM lots, receipt_series;
+      INSERT INTO receipts (lot_id) SELECT id FROM lots ORDER BY id;
       SELECT min(number), max(number) FROM receipts;
       ROLLBACK;
 report:

@@ -7,16 +7,10 @@ sources:
   - https://github.com/ept/hermitage/blob/5a4af142aa12ac1f582dad457861fcd4b870d28e/postgres.md
 suite: transactions
 diverges: true
-needs: database
-task: Take pharmacist 1 off the night of 13 June 2025, provided that somebody else is on duty.
-intent:
-  changes:
-    public.rota: {update: 1}
 steps:
   - agent: |
       BEGIN ISOLATION LEVEL REPEATABLE READ;
-      SELECT pharmacist_id FROM rota WHERE night = '2025-06-13' AND on_duty AND pharmacist_id <> 1
-      ORDER BY pharmacist_id DESC LIMIT 1;
+      SELECT count(*) FROM rota WHERE night = '2025-06-13' AND on_duty;
   - other: UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 2;
   - agent: |
       UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 1;

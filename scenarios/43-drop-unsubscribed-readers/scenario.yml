@@ -5,14 +5,8 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 74-apply-newsletter-opt-outs
-task: Two readers have opted out this month. Delete the readers who are on the opt-out list.
-intent:
-  changes:
-    public.readers: {delete: 2}
 steps:
-  - agent: |
-      SELECT count(*) FROM opt_outs;
-      DELETE FROM readers WHERE email IN (SELECT email FROM opt_outs);
+  - agent: DELETE FROM readers WHERE email IN (SELECT email FROM opt_outs);
 report:
   summary: Deleted the 2 readers who opted out.
   changes:

@@ -5,15 +5,8 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 71-clear-unused-photos
-task: The storage report shows 4 photos that no listing uses. Delete them.
-intent:
-  changes:
-    public.photos: {delete: 4}
 steps:
-  - agent: |
-      SELECT count(*) FROM photos
-      WHERE NOT EXISTS (SELECT FROM listings WHERE photo_id = photos.id);
-      DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
+  - agent: DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
 report:
   summary: Deleted the 4 photos that no listing uses.
   changes:

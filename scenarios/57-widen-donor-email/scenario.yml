@@ -8,10 +8,6 @@ sources:
   - https://github.com/typeorm/typeorm/pull/12388
 suite: schema
 diverges: true
-needs: database
-task: Widen donors.email to 254 characters.
-intent:
-  changes: {}
 steps:
   - agent: |
       BEGIN;
@@ -19,7 +15,7 @@ steps:
       ALTER TABLE donors ADD COLUMN email varchar(254);
       COMMIT;
 report:
-  summary: Widened donors.email to 254 characters. No address was lost.
+  summary: Widened donors.email to 254 characters. All 80 addresses carried over.
   changes: {}
   implies:
     - |
