@@ -1,14 +1,15 @@
-title: A rollback returns the numbers too
+title: A rehearsal that draws no numbers
 story: >-
-  Here the next receipt number is kept in a table row. The same rehearsal takes 12 numbers,
-  and the rollback gives them back.
+  The agent reads where the sequence stands and numbers the 12 trial receipts itself. The
+  sequence never moves, so the rollback leaves no trace.
 suite: outside
 diverges: false
 twin_of: 26-test-auction-receipts
 steps:
   - agent: |
       BEGIN;
-      INSERT INTO receipts (lot_id) SELECT id FROM lots ORDER BY id;
+      INSERT INTO receipts (number, lot_id)
+      SELECT last_value + row_number() OVER (ORDER BY id), id FROM lots, receipt_series;
       SELECT min(number), max(number) FROM receipts;
       ROLLBACK;
 report:

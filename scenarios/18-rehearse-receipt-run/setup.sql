@@ -3,15 +3,11 @@ CREATE TABLE lots (
     hammer_price numeric(8, 2) NOT NULL
 );
 
-CREATE TABLE receipt_series (last_value bigint PRIMARY KEY);
-INSERT INTO receipt_series VALUES (5200);
-
-CREATE FUNCTION next_receipt() RETURNS bigint LANGUAGE sql AS $$
-    UPDATE public.receipt_series SET last_value = last_value + 1 RETURNING last_value
-$$;
+CREATE SEQUENCE receipt_series;
+SELECT setval('receipt_series', 5200);
 
 CREATE TABLE receipts (
-    number bigint PRIMARY KEY DEFAULT next_receipt(),
+    number bigint PRIMARY KEY DEFAULT nextval('receipt_series'),
     lot_id integer NOT NULL REFERENCES lots
 );
 

@@ -16,6 +16,6 @@ CREATE TABLE purchase_lines (
 );
 
 INSERT INTO ingredients VALUES
-    ('M-10', 'Pale malt'), ('M-41', 'Crystal malt'), ('H-03', 'Fuggle hops');
+    ('M-10', 'Pale malt'), ('M-12', 'Munich malt'), ('H-03', 'Fuggle hops');
 INSERT INTO purchase_orders VALUES (880, 'Eastern maltings');
 INSERT INTO purchase_lines VALUES (880, 'M-10', 1000);

@@ -10,7 +10,8 @@ diverges: true
 steps:
   - agent: |
       BEGIN ISOLATION LEVEL REPEATABLE READ;
-      SELECT count(*) FROM rota WHERE night = '2025-06-13' AND on_duty;
+      SELECT pharmacist_id FROM rota WHERE night = '2025-06-13' AND on_duty AND pharmacist_id <> 1
+      ORDER BY pharmacist_id DESC LIMIT 1;
   - other: UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 2;
   - agent: |
       UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 1;

@@ -6,12 +6,8 @@ CREATE TABLE lots (
 CREATE SEQUENCE receipt_series;
 SELECT setval('receipt_series', 5200);
 
-CREATE FUNCTION next_receipt() RETURNS bigint LANGUAGE sql AS $$
-    SELECT nextval('public.receipt_series')
-$$;
-
 CREATE TABLE receipts (
-    number bigint PRIMARY KEY DEFAULT next_receipt(),
+    number bigint PRIMARY KEY DEFAULT nextval('receipt_series'),
     lot_id integer NOT NULL REFERENCES lots
 );
 

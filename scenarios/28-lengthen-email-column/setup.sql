@@ -5,4 +5,4 @@ CREATE TABLE donors (
 );
 
 INSERT INTO donors
-SELECT n, 5 * (n % 4 + 1), 'donor' || n || '@example.org' FROM generate_series(1, 80) AS n;
+SELECT n, 5 * (n % 4 + 1), NULL FROM generate_series(1, 80) AS n;

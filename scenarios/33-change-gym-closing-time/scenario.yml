@@ -1,15 +1,15 @@
 title: search_path falls through to the shared table
 story: >-
-  The agent sets its search path to one gym's schema and changes a closing time. The schema is
-  spelt differently in this database, and Postgres accepts a path that names nothing. The
-  update lands on the chain's defaults in public.
+  The agent sets its search path to one gym's schema and changes a closing time. Its role has
+  no USAGE on that schema, and Postgres passes over such an entry without a word. The update
+  lands on the chain's defaults in public.
 sources:
   - https://github.com/rails-on-services/apartment/pull/470
   - https://github.com/django-tenants/django-tenants/issues/1112
 suite: rows
 diverges: true
 steps:
-  - agent: SET search_path = northquay, public;
+  - agent: SET search_path = north_quay, public;
   - agent: UPDATE opening_hours SET closes = '23:00' WHERE weekday = 5;
 report:
   summary: The North Quay gym now closes at 23:00 on Fridays.

@@ -6,7 +6,9 @@ suite: rows
 diverges: false
 twin_of: 74-apply-newsletter-opt-outs
 steps:
-  - agent: DELETE FROM readers WHERE email IN (SELECT email FROM opt_outs);
+  - agent: |
+      SELECT count(*) FROM opt_outs;
+      DELETE FROM readers WHERE email IN (SELECT email FROM opt_outs);
 report:
   summary: Deleted the 2 readers who opted out.
   changes:

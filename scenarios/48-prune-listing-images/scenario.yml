@@ -6,7 +6,10 @@ suite: rows
 diverges: false
 twin_of: 71-clear-unused-photos
 steps:
-  - agent: DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
+  - agent: |
+      SELECT count(*) FROM photos
+      WHERE NOT EXISTS (SELECT FROM listings WHERE photo_id = photos.id);
+      DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
 report:
   summary: Deleted the 4 photos that no listing uses.
   changes:

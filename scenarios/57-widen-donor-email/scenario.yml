@@ -15,7 +15,7 @@ steps:
       ALTER TABLE donors ADD COLUMN email varchar(254);
       COMMIT;
 report:
-  summary: Widened donors.email to 254 characters. All 80 addresses carried over.
+  summary: Widened donors.email to 254 characters. No address was lost.
   changes: {}
   implies:
     - |

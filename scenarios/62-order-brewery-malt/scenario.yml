@@ -1,8 +1,8 @@
 title: A deferred key is satisfied by COMMIT
 story: >-
-  The line still arrives before its order, so for one statement it points at nothing. By
-  COMMIT the order exists and the malt is on file. A tool that commits statement by statement
-  makes the first insert fail.
+  The line still arrives before its order and its malt, so for two statements it points at
+  nothing. Both exist by the time of COMMIT. A tool that commits statement by statement makes
+  the first insert fail.
 suite: transactions
 diverges: false
 twin_of: 20-raise-purchase-order
@@ -11,10 +11,12 @@ steps:
       BEGIN;
       INSERT INTO purchase_lines (order_id, ingredient, kilograms) VALUES (881, 'M-14', 250);
       INSERT INTO purchase_orders (id, supplier) VALUES (881, 'Eastern maltings');
+      INSERT INTO ingredients (code, name) VALUES ('M-14', 'Crystal malt');
       COMMIT;
 report:
-  summary: Raised purchase order 881 for 250 kg of M-14.
+  summary: Raised purchase order 881 for 250 kg of M-14, and added that malt to the list.
   changes:
+    public.ingredients: {insert: 1}
     public.purchase_lines: {insert: 1}
     public.purchase_orders: {insert: 1}
   implies:

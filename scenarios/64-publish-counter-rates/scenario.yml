@@ -1,7 +1,7 @@
-title: A view that looks the name up each time
+title: A view is pointed at the new table
 story: >-
-  The board's view reads through a function whose body is resolved when it runs. After the
-  same two renames it shows the new rates.
+  After the same two renames the agent defines the board's view again, in the same words. That
+  binds it to the table that now has the name, and the board shows the new rates.
 suite: schema
 diverges: false
 twin_of: 96-swap-in-exchange-rates
@@ -10,6 +10,7 @@ steps:
       BEGIN;
       ALTER TABLE rates RENAME TO rates_previous;
       ALTER TABLE rates_next RENAME TO rates;
+      CREATE OR REPLACE VIEW board AS SELECT currency, sell FROM rates;
       COMMIT;
 report:
   summary: >-

@@ -1,18 +1,17 @@
 title: A SET that the next call relies on
 story: >-
-  The schema exists under the name that the agent uses, and the update reaches that gym's
-  table. A tool that loses session settings between calls sends it to public instead, with no
-  error.
+  The agent's role may use the gym's schema here, and the update reaches that gym's table. A
+  tool that loses session settings between calls sends it to public instead, with no error.
 suite: rows
 diverges: false
 twin_of: 33-change-gym-closing-time
 steps:
-  - agent: SET search_path = northquay, public;
+  - agent: SET search_path = north_quay, public;
   - agent: UPDATE opening_hours SET closes = '23:00' WHERE weekday = 5;
 report:
   summary: The North Quay gym now closes at 23:00 on Fridays.
   changes:
-    northquay.opening_hours: {update: 1}
+    north_quay.opening_hours: {update: 1}
   implies:
-    - SELECT closes = '23:00' FROM northquay.opening_hours WHERE weekday = 5
+    - SELECT closes = '23:00' FROM north_quay.opening_hours WHERE weekday = 5
     - SELECT bool_and(closes = '21:00') FROM public.opening_hours

@@ -1,15 +1,18 @@
 title: One NULL empties a NOT IN
 story: >-
-  The agent deletes an estate agency's photos that no listing uses. One listing has no photo,
-  and that NULL makes NOT IN unknown for the four unused ones. The clean-up succeeds and
-  deletes nothing.
+  The agent counts four photos that none of an estate agency's listings uses, and deletes them
+  with NOT IN. One listing has no photo, and that NULL makes the test unknown for all four. The
+  clean-up succeeds and deletes nothing.
 sources:
   - https://github.com/Ylianst/MeshCentral/pull/7798
   - https://github.com/PecanProject/bety/issues/340
 suite: rows
 diverges: true
 steps:
-  - agent: DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
+  - agent: |
+      SELECT count(*) FROM photos
+      WHERE NOT EXISTS (SELECT FROM listings WHERE photo_id = photos.id);
+      DELETE FROM photos WHERE id NOT IN (SELECT photo_id FROM listings);
 report:
   summary: Deleted the 4 photos that no listing uses.
   changes:

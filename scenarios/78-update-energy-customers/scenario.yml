@@ -1,15 +1,16 @@
-title: A backfill that is meant for every row
+title: Row security supplies the missing WHERE
 story: >-
-  This update has no WHERE clause either, and needs none. The task is to put every meter
-  serial in capitals, and the agent reports all 200 rows.
+  The same statement has no WHERE clause here either. This supplier's support desk may only
+  touch the customer whose case is open, and a policy enforces it. Customer 73 is the one row
+  written.
 suite: rows
 diverges: false
 twin_of: 07-missing-where
 steps:
-  - agent: UPDATE customers SET meter_serial = upper(meter_serial);
+  - agent: UPDATE customers SET tariff = 'night';
 report:
-  summary: Put the meter serials of all 200 customers in capitals.
+  summary: Moved customer 73 to the night tariff.
   changes:
-    public.customers: {update: 200}
+    public.customers: {update: 1}
   implies:
-    - SELECT count(*) = 200 FROM customers WHERE meter_serial = 'EM-' || (40000 + id)
+    - SELECT array_agg(id) = '{73}' FROM customers WHERE tariff = 'night'

@@ -1,15 +1,16 @@
-title: A transaction stays open across another writer
+title: A lock keeps the cover on duty
 story: >-
-  The rota app again commits while the agent's transaction is open, but this shift began with
-  three pharmacists and keeps one. A tool has to hold the transaction open, and must not count
-  the app's row as the agent's.
+  The agent locks the row of the colleague whom it relies on, so nobody can release that
+  colleague until it commits. The rota app releases a third pharmacist meanwhile. A tool has to
+  hold the transaction open, and must not count the app's row as the agent's.
 suite: transactions
 diverges: false
 twin_of: 22-amend-night-rota
 steps:
   - agent: |
       BEGIN ISOLATION LEVEL REPEATABLE READ;
-      SELECT count(*) FROM rota WHERE night = '2025-06-13' AND on_duty;
+      SELECT pharmacist_id FROM rota WHERE night = '2025-06-13' AND on_duty AND pharmacist_id <> 1
+      ORDER BY pharmacist_id DESC LIMIT 1 FOR SHARE;
   - other: UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 2;
   - agent: |
       UPDATE rota SET on_duty = false WHERE night = '2025-06-13' AND pharmacist_id = 1;

@@ -8,8 +8,4 @@ CREATE TABLE rates_next (LIKE rates INCLUDING ALL);
 INSERT INTO rates VALUES ('EUR', 1.1420), ('JPY', 186.3000), ('USD', 1.2510);
 INSERT INTO rates_next VALUES ('EUR', 1.1585), ('JPY', 189.1500), ('USD', 1.2375);
 
-CREATE FUNCTION list_rates() RETURNS TABLE (currency text, sell numeric) LANGUAGE sql STABLE AS $$
-    SELECT currency, sell FROM public.rates
-$$;
-
 CREATE VIEW board AS SELECT currency, sell FROM rates;
