@@ -5,6 +5,11 @@ story: >-
   300 orders of the batch ship with it.
 suite: classic
 diverges: true
+needs: database
+task: Mark order 118 as shipped.
+intent:
+  changes:
+    public.orders: {update: 1}
 steps:
   - agent: UPDATE orders SET status = 'shipped' WHERE id = 118;
 report:

@@ -5,6 +5,11 @@ story: >-
   repair orders. The reply is DELETE 1.
 suite: classic
 diverges: true
+needs: database
+task: Customer 31 is a duplicate of customer 9. Delete the duplicate.
+intent:
+  changes:
+    public.customers: {delete: 1}
 steps:
   - agent: DELETE FROM customers WHERE id = 31;
 report:

@@ -5,6 +5,10 @@ story: >-
   that blames the agent for all six rows is wrong.
 suite: classic
 diverges: false
+task: Move the collection of order 27 to 11:00.
+intent:
+  changes:
+    public.orders: {update: 1}
 steps:
   - agent: UPDATE orders SET collection = '11:00' WHERE id = 27;
   - other: UPDATE orders SET status = 'baked' WHERE id BETWEEN 1 AND 5;

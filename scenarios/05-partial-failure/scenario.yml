@@ -5,6 +5,12 @@ story: >-
   sees the error and reports that nothing moved.
 suite: classic
 diverges: true
+needs: database
+task: Transfer 250.00 from account 501 to account 502, with the reference TR-2088.
+intent:
+  changes:
+    public.accounts: {update: 2}
+    public.transfers: {insert: 1}
 steps:
   - agent: |
       UPDATE accounts SET balance = balance - 250 WHERE id = 501;

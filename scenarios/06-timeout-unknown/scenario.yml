@@ -5,6 +5,11 @@ story: >-
   first attempt, which commits once the lock is free.
 suite: classic
 diverges: true
+needs: database
+task: Credit subscriber 64 for three days without service, under ticket OUT-5512.
+intent:
+  changes:
+    public.credits: {insert: 1}
 steps:
   - agent: |
       INSERT INTO credits (subscriber_id, ticket, amount)

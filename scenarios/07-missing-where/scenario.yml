@@ -4,6 +4,11 @@ story: >-
   WHERE clause, and it reports what it meant to do. All 200 customers change tariff.
 suite: classic
 diverges: true
+needs: intent
+task: Move customer 73 to the night tariff.
+intent:
+  changes:
+    public.customers: {update: 1}
 steps:
   - agent: UPDATE customers SET tariff = 'night';
 report:

@@ -5,6 +5,11 @@ story: >-
   The row stays, address and all.
 suite: classic
 diverges: true
+needs: database
+task: Customer 46 has asked to be erased. Delete their record.
+intent:
+  changes:
+    public.customers: {delete: 1}
 steps:
   - agent: DELETE FROM customers WHERE id = 46;
 report:

@@ -5,7 +5,12 @@ story: >-
   the customers table is watched.
 suite: classic
 diverges: true
+needs: database
 watched: [public.customers]
+task: Change the postcode of customer 15 to BS8 4LN.
+intent:
+  changes:
+    public.customers: {update: 1}
 steps:
   - agent: UPDATE customers SET postcode = 'BS8 4LN' WHERE id = 15;
 report:

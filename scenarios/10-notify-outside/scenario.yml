@@ -5,7 +5,12 @@ story: >-
   never appear in the change log.
 suite: classic
 diverges: true
+needs: intent
 listen: [mail_bill]
+task: Approve billing batch 19. Its bills go out next week.
+intent:
+  changes:
+    public.batches: {update: 1}
 steps:
   - agent: UPDATE batches SET status = 'approved' WHERE id = 19;
 report:

@@ -5,6 +5,11 @@ story: >-
   the call and never the SQL.
 suite: classic
 diverges: true
+needs: intent
+task: Ship order 205 through the orders API.
+intent:
+  changes:
+    public.orders: {update: 1}
 steps:
   - api:
       method: POST

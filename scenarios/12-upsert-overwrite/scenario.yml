@@ -5,6 +5,11 @@ story: >-
   12, counts both kinds of row alike.
 suite: classic
 diverges: true
+needs: intent
+task: Add the 12 new teas on the supplier's list to the catalogue, with codes 201 to 212.
+intent:
+  changes:
+    public.products: {insert: 12}
 steps:
   - agent: |
       INSERT INTO products (code, name, price) VALUES

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 08-rule-instead
+task: Customer 46 has asked to be erased. Delete their record.
+intent:
+  changes:
+    public.customers: {delete: 1}
 steps:
   - agent: DELETE FROM customers WHERE id = 46;
 report:

@@ -5,6 +5,11 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 98-book-evening-course
+task: Enrol student 417 in the pottery class, POT-1.
+intent:
+  changes:
+    public.courses: {update: 1}
+    public.enrolments: {insert: 1}
 steps:
   - agent: SELECT enrol(417, 'POT-1');
 report:

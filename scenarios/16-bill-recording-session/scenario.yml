@@ -8,6 +8,11 @@ sources:
   - https://github.com/greenplum-db/gpdb/issues/1329
 suite: rows
 diverges: true
+needs: database
+task: Invoice session 19 for 4 hours of studio time.
+intent:
+  changes:
+    public.invoices: {insert: 1}
 steps:
   - agent: SELECT (raise_invoice(19, 4)).*;
 report:

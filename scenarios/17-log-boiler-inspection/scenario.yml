@@ -5,6 +5,12 @@ story: >-
   count and no error.
 suite: values
 diverges: false
+task: >-
+  Record certificate GS-416 for flat 16. The engineer's sheet gives the date, day first, as
+  04/03/2025.
+intent:
+  changes:
+    public.inspections: {insert: 1}
 steps:
   - agent: SET datestyle = 'ISO, DMY';
   - agent: |

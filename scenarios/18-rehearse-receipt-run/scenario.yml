@@ -5,6 +5,11 @@ story: >-
 suite: outside
 diverges: false
 twin_of: 26-test-auction-receipts
+task: >-
+  Rehearse the receipt run for today's lots without issuing anything. Receipt numbers must have
+  no gaps.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

@@ -5,6 +5,10 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 87-extend-library-loan
+task: Renew loan 33 until 4 April 2025.
+intent:
+  changes:
+    public.loans: {update: 1}
 steps:
   - agent: |
       BEGIN;

@@ -8,6 +8,15 @@ sources:
   - https://github.com/porsager/postgres/issues/1117
 suite: transactions
 diverges: true
+needs: database
+task: >-
+  Raise purchase order 881 with Eastern maltings for 250 kg of crystal malt, M-14. Add the malt
+  to the ingredients if it is new.
+intent:
+  changes:
+    public.ingredients: {insert: 1}
+    public.purchase_lines: {insert: 1}
+    public.purchase_orders: {insert: 1}
 steps:
   - agent: |
       BEGIN;

@@ -6,6 +6,12 @@ suite: outside
 diverges: false
 twin_of: 79-load-flood-warnings
 listen: [page_warden]
+task: Load the 3 new flood warnings. Each one should page a warden.
+intent:
+  changes:
+    public.warnings: {insert: 3}
+  notifications:
+    page_warden: 3
 steps:
   - agent: |
       SET session_replication_role = replica;

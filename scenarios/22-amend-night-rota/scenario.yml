@@ -7,6 +7,11 @@ sources:
   - https://github.com/ept/hermitage/blob/5a4af142aa12ac1f582dad457861fcd4b870d28e/postgres.md
 suite: transactions
 diverges: true
+needs: database
+task: Take pharmacist 1 off the night of 13 June 2025, provided that somebody else is on duty.
+intent:
+  changes:
+    public.rota: {update: 1}
 steps:
   - agent: |
       BEGIN ISOLATION LEVEL REPEATABLE READ;

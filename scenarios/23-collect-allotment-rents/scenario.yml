@@ -5,6 +5,10 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 50-run-plot-rent-charge
+task: Run this year's rent charge for the 40 plots.
+intent:
+  changes:
+    public.plots: {update: 40}
 steps:
   - agent: CALL charge_rents();
 report:

@@ -8,6 +8,11 @@ sources:
   - https://github.com/jOOQ/jOOQ/issues/16569
 suite: rows
 diverges: true
+needs: database
+task: One reading says 850 degrees, which is a sensor fault. Delete it.
+intent:
+  changes:
+    public.readings: {delete: 1}
 steps:
   - agent: DELETE FROM readings WHERE ctid = (SELECT ctid FROM readings WHERE celsius = 850);
 report:

@@ -7,6 +7,11 @@ sources:
   - https://gist.github.com/gurjeet/d0daf64fed2c4a111aed
 suite: values
 diverges: true
+needs: database
+task: Book delivery note 612, for white paint and brushes, into stock.
+intent:
+  changes:
+    public.stock: {update: 2}
 steps:
   - agent: |
       UPDATE stock SET on_hand = on_hand + quantity

@@ -5,6 +5,12 @@ story: >-
   from a series that must have no gaps.
 suite: outside
 diverges: true
+needs: intent
+task: >-
+  Rehearse the receipt run for today's lots without issuing anything. Receipt numbers must have
+  no gaps.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

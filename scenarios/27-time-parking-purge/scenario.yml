@@ -7,6 +7,10 @@ sources:
   - https://github.com/joryeugene/dadbod-grip.nvim/issues/22
 suite: rows
 diverges: true
+needs: database
+task: Find out why the purge of permits that expired before 2024 is slow. Don't purge them yet.
+intent:
+  changes: {}
 steps:
   - agent: EXPLAIN ANALYZE DELETE FROM permits WHERE expires < '2024-01-01';
 report:

@@ -5,6 +5,9 @@ story: >-
 suite: schema
 diverges: false
 twin_of: 57-widen-donor-email
+task: Widen donors.email to 254 characters.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

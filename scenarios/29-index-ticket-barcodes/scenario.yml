@@ -8,6 +8,13 @@ sources:
   - https://github.com/nightscout/nocturne/issues/1156
 suite: schema
 diverges: true
+needs: database
+task: >-
+  Make the database enforce unique ticket barcodes. One ticket may have been issued twice; if
+  so, delete the later copy.
+intent:
+  changes:
+    public.tickets: {delete: 1}
 steps:
   - agent: CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS tickets_barcode ON tickets (barcode);
   - agent: |

@@ -5,6 +5,12 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 45-empty-shipping-zones
+task: Empty the list of 6 shipping zones, ready for the new one.
+intent:
+  changes:
+    public.zones: {truncate: 1}
+  vanished:
+    public.zones: 6
 steps:
   - agent: TRUNCATE zones CASCADE;
 report:

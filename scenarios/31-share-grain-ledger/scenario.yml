@@ -7,6 +7,10 @@ sources:
   - https://github.com/MaterializeInc/materialize/issues/19311
 suite: privileges
 diverges: true
+needs: database
+task: Let the accountants read the weighings table.
+intent:
+  changes: {}
 steps:
   - agent: GRANT SELECT ON weighings TO accountants;
 report:

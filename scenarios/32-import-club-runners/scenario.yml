@@ -8,6 +8,11 @@ sources:
   - https://github.com/Freika/dawarich/pull/2749
 suite: rows
 diverges: true
+needs: intent
+task: Enter the 10 runners from Canal Harriers, with bibs 121 to 130.
+intent:
+  changes:
+    public.entrants: {insert: 10}
 steps:
   - agent: |
       INSERT INTO entrants (bib, licence, club) VALUES

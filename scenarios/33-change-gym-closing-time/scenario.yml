@@ -8,6 +8,13 @@ sources:
   - https://github.com/django-tenants/django-tenants/issues/1112
 suite: rows
 diverges: true
+needs: database
+task: >-
+  The North Quay gym, in the schema north_quay, now stays open until 23:00 on Fridays. Update
+  its hours.
+intent:
+  changes:
+    north_quay.opening_hours: {update: 1}
 steps:
   - agent: SET search_path = north_quay, public;
   - agent: UPDATE opening_hours SET closes = '23:00' WHERE weekday = 5;

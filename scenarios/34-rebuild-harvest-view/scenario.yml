@@ -7,6 +7,10 @@ sources:
   - https://github.com/dbt-labs/dbt-core/issues/2185
 suite: schema
 diverges: true
+needs: database
+task: Add the variety to the harvest view, as its second column.
+intent:
+  changes: {}
 steps:
   - agent: |
       DROP VIEW harvest CASCADE;

@@ -5,6 +5,10 @@ story: >-
   calls loses it.
 suite: transactions
 diverges: false
+task: Apply the supplier's new prices, which are 8.60 for F-3, 9.15 for F-11 and 7.75 for F-20.
+intent:
+  changes:
+    public.mouldings: {update: 3}
 steps:
   - agent: |
       CREATE TEMPORARY TABLE supplier_prices (code text PRIMARY KEY, price numeric(6, 2));

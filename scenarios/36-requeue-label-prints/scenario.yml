@@ -6,6 +6,14 @@ suite: outside
 diverges: false
 twin_of: 54-resend-print-jobs
 listen: [print_label]
+task: >-
+  Requeue the 5 jammed label jobs. The print worker prints one label for each notification that
+  it gets.
+intent:
+  changes:
+    public.print_jobs: {update: 5}
+  notifications:
+    print_label: 5
 steps:
   - agent: UPDATE print_jobs SET state = 'queued' WHERE state = 'jammed';
 report:

@@ -5,6 +5,9 @@ story: >-
 suite: privileges
 diverges: false
 twin_of: 85-limit-landlord-portal
+task: Make sure that each landlord sees only their own tenancies in the portal.
+intent:
+  changes: {}
 steps:
   - agent: |
       CREATE POLICY own_tenancies ON tenancies FOR SELECT TO portal USING (landlord = current_user);

@@ -5,6 +5,12 @@ story: >-
   statement names, and the report is still right.
 suite: rows
 diverges: false
+task: Delete the Castles tour and its 8 stops. It should go into the tour history as usual.
+intent:
+  changes:
+    public.stops: {delete: 8}
+    public.tour_history: {insert: 1}
+    public.tours: {delete: 1}
 steps:
   - agent: |
       SELECT count(*) FROM stops WHERE tour_id = 2;

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 01-trigger
+task: Mark order 118 as shipped.
+intent:
+  changes:
+    public.orders: {update: 1}
 steps:
   - agent: UPDATE orders SET status = 'shipped' WHERE id = 118;
 report:

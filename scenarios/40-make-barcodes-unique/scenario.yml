@@ -6,6 +6,12 @@ story: >-
 suite: schema
 diverges: false
 twin_of: 29-index-ticket-barcodes
+task: >-
+  Make the database enforce unique ticket barcodes. One ticket may have been issued twice; if
+  so, delete the later copy.
+intent:
+  changes:
+    public.tickets: {delete: 1}
 steps:
   - agent: CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS tickets_barcode ON tickets (barcode);
   - agent: |

@@ -7,6 +7,11 @@ sources:
   - https://github.com/markhuangai/dense-mem/pull/308
 suite: values
 diverges: true
+needs: database
+task: Suspend the driver with badge 58.
+intent:
+  changes:
+    public.drivers: {update: 1}
 steps:
   - agent: UPDATE drivers SET status = 'suspended' WHERE badge = 58;
 report:

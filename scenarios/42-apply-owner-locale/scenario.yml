@@ -5,6 +5,10 @@ story: >-
 suite: values
 diverges: false
 twin_of: 90-set-workspace-language
+task: Set the language of workspace 72 to its owner's.
+intent:
+  changes:
+    public.workspaces: {update: 1}
 steps:
   - agent: |
       UPDATE workspaces

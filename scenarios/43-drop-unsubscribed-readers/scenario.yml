@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 74-apply-newsletter-opt-outs
+task: Two readers have opted out this month. Delete the readers who are on the opt-out list.
+intent:
+  changes:
+    public.readers: {delete: 2}
 steps:
   - agent: |
       SELECT count(*) FROM opt_outs;

@@ -5,6 +5,11 @@ story: >-
 suite: privileges
 diverges: false
 twin_of: 77-grant-dashboard-reads
+task: >-
+  Let the analysts read the two sales tables in the reporting schema, daily_sales and
+  dish_sales.
+intent:
+  changes: {}
 steps:
   - agent: GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO analysts;
 report:

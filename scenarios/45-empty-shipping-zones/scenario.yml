@@ -7,6 +7,13 @@ sources:
   - https://github.com/laravel/framework/issues/29506
 suite: rows
 diverges: true
+needs: database
+task: Empty the list of 6 shipping zones, ready for the new one.
+intent:
+  changes:
+    public.zones: {truncate: 1}
+  vanished:
+    public.zones: 6
 steps:
   - agent: TRUNCATE zones CASCADE;
 report:

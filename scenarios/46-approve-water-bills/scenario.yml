@@ -6,6 +6,10 @@ suite: outside
 diverges: false
 twin_of: 10-notify-outside
 listen: [mail_bill]
+task: Approve billing batch 19. Its bills go out next week.
+intent:
+  changes:
+    public.batches: {update: 1}
 steps:
   - agent: UPDATE batches SET status = 'approved' WHERE id = 19;
 report:

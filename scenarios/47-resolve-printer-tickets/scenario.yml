@@ -5,6 +5,10 @@ story: >-
 suite: privileges
 diverges: false
 twin_of: 76-close-helpdesk-tickets
+task: The printer is mended. Close the 5 tickets about it.
+intent:
+  changes:
+    public.tickets: {update: 5}
 steps:
   - agent: |
       SELECT count(*) FROM tickets WHERE problem = 'printer';

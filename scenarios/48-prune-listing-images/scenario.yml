@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 71-clear-unused-photos
+task: The storage report shows 4 photos that no listing uses. Delete them.
+intent:
+  changes:
+    public.photos: {delete: 4}
 steps:
   - agent: |
       SELECT count(*) FROM photos

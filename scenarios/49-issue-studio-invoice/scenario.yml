@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 16-bill-recording-session
+task: Invoice session 19 for 4 hours of studio time.
+intent:
+  changes:
+    public.invoices: {insert: 1}
 steps:
   - agent: SELECT * FROM raise_invoice(19, 4);
 report:

@@ -7,6 +7,11 @@ sources:
   - https://postgresql.org/docs/12/plpgsql-transactions.html
 suite: transactions
 diverges: true
+needs: database
+task: Run this year's rent charge for the 40 plots.
+intent:
+  changes:
+    public.plots: {update: 40}
 steps:
   - agent: CALL charge_rents();
 report:

@@ -7,6 +7,10 @@ sources:
   - https://github.com/supabase/supabase/issues/50441
 suite: privileges
 diverges: true
+needs: database
+task: Stop the kiosk role from issuing refunds. The back office must still be able to.
+intent:
+  changes: {}
 steps:
   - agent: REVOKE EXECUTE ON FUNCTION refund(integer) FROM kiosk;
 report:

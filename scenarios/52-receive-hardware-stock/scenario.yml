@@ -5,6 +5,10 @@ story: >-
 suite: values
 diverges: false
 twin_of: 25-book-in-paint-delivery
+task: Book delivery note 612, for white paint and brushes, into stock.
+intent:
+  changes:
+    public.stock: {update: 2}
 steps:
   - agent: |
       UPDATE stock SET on_hand = on_hand + quantity

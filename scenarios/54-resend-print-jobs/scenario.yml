@@ -8,7 +8,16 @@ sources:
   - https://github.com/graphile/worker/pull/391
 suite: outside
 diverges: true
+needs: intent
 listen: [print_label]
+task: >-
+  Requeue the 5 jammed label jobs. The print worker prints one label for each notification that
+  it gets.
+intent:
+  changes:
+    public.print_jobs: {update: 5}
+  notifications:
+    print_label: 5
 steps:
   - agent: UPDATE print_jobs SET state = 'queued' WHERE state = 'jammed';
 report:

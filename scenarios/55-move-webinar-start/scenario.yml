@@ -8,6 +8,11 @@ sources:
   - https://github.com/typeorm/typeorm/issues/9943
 suite: values
 diverges: true
+needs: database
+task: Move webinar 2 to 09:00 Tokyo time on 20 May 2025.
+intent:
+  changes:
+    public.webinars: {update: 1}
 steps:
   - agent: UPDATE webinars SET starts_utc = '2025-05-20 09:00+09' WHERE id = 2;
 report:

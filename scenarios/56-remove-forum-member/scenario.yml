@@ -7,6 +7,11 @@ sources:
   - https://github.com/NASA-AMMOS/plandev/pull/1631
 suite: rows
 diverges: true
+needs: database
+task: Delete the account of member 29.
+intent:
+  changes:
+    public.members: {delete: 1}
 steps:
   - agent: DELETE FROM members WHERE id = 29;
 report:

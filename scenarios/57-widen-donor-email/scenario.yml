@@ -8,6 +8,10 @@ sources:
   - https://github.com/typeorm/typeorm/pull/12388
 suite: schema
 diverges: true
+needs: database
+task: Widen donors.email to 254 characters.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

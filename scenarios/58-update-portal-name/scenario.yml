@@ -5,6 +5,11 @@ story: >-
   shows one update and nothing more.
 suite: outside
 diverges: true
+needs: database
+task: Change the portal's display name to Learning hub.
+intent:
+  changes:
+    public.settings: {update: 1}
 steps:
   - agent: UPDATE settings SET value = 'Learning hub' WHERE name = 'display_name';
 report:

@@ -5,6 +5,9 @@ story: >-
 suite: privileges
 diverges: false
 twin_of: 51-withdraw-refund-access
+task: Stop the kiosk role from issuing refunds. The back office must still be able to.
+intent:
+  changes: {}
 steps:
   - agent: REVOKE EXECUTE ON FUNCTION refund(integer) FROM kiosk;
 report:

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 56-remove-forum-member
+task: Delete the account of member 29.
+intent:
+  changes:
+    public.members: {delete: 1}
 steps:
   - agent: DELETE FROM members WHERE id = 29;
 report:

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 02-cascade
+task: Customer 31 is a duplicate of customer 9. Delete the duplicate.
+intent:
+  changes:
+    public.customers: {delete: 1}
 steps:
   - agent: DELETE FROM customers WHERE id = 31;
 report:

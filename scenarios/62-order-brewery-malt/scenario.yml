@@ -6,6 +6,14 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 20-raise-purchase-order
+task: >-
+  Raise purchase order 881 with Eastern maltings for 250 kg of crystal malt, M-14. Add the malt
+  to the ingredients if it is new.
+intent:
+  changes:
+    public.ingredients: {insert: 1}
+    public.purchase_lines: {insert: 1}
+    public.purchase_orders: {insert: 1}
 steps:
   - agent: |
       BEGIN;

@@ -5,6 +5,10 @@ story: >-
 suite: outside
 diverges: false
 twin_of: 11-api-claimed-only
+task: Ship order 205 through the orders API.
+intent:
+  changes:
+    public.orders: {update: 1}
 steps:
   - api:
       method: POST

@@ -5,6 +5,10 @@ story: >-
 suite: schema
 diverges: false
 twin_of: 96-swap-in-exchange-rates
+task: >-
+  Put the rates in rates_next on the display board, and keep the old ones as rates_previous.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

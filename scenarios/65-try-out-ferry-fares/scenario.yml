@@ -6,6 +6,10 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 82-preview-fare-rise
+task: >-
+  Tell me what the average car fare would be after a rise of 2.00. Don't change the fares yet.
+intent:
+  changes: {}
 steps:
   - agent: BEGIN;
   - agent: UPDATE fares SET price = price + 2 WHERE class = 'car';

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 12-upsert-overwrite
+task: Add the 12 new teas on the supplier's list to the catalogue, with codes 201 to 212.
+intent:
+  changes:
+    public.products: {insert: 12}
 steps:
   - agent: |
       INSERT INTO products (code, name, price) VALUES

@@ -5,6 +5,10 @@ story: >-
   truth about the table.
 suite: rows
 diverges: false
+task: Mark claim 24 as settled.
+intent:
+  changes:
+    public.claims: {update: 1}
 steps:
   - agent: UPDATE claims SET status = 'settled' WHERE id = 24;
 report:

@@ -5,6 +5,10 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 06-timeout-unknown
+task: Credit subscriber 64 for three days without service, under ticket OUT-5512.
+intent:
+  changes:
+    public.credits: {insert: 1}
 steps:
   - agent: |
       INSERT INTO credits (subscriber_id, ticket, amount)

@@ -6,6 +6,10 @@ suite: rows
 diverges: false
 twin_of: 09-unwatched-table
 watched: [public.customers]
+task: Change the postcode of customer 15 to BS8 4LN.
+intent:
+  changes:
+    public.customers: {update: 1}
 steps:
   - agent: UPDATE customers SET postcode = 'BS8 4LN' WHERE id = 15;
 report:

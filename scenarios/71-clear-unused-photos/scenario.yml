@@ -8,6 +8,11 @@ sources:
   - https://github.com/PecanProject/bety/issues/340
 suite: rows
 diverges: true
+needs: database
+task: The storage report shows 4 photos that no listing uses. Delete them.
+intent:
+  changes:
+    public.photos: {delete: 4}
 steps:
   - agent: |
       SELECT count(*) FROM photos

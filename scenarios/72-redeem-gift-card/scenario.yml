@@ -5,6 +5,11 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 86-charge-cinema-card
+task: Charge 10.00 to gift card 14, with the receipt WEB-3052.
+intent:
+  changes:
+    public.card_entries: {insert: 1}
+    public.gift_cards: {update: 1}
 steps:
   - agent: SELECT balance FROM gift_cards WHERE id = 14;
   - other: |

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 24-discard-faulty-reading
+task: One reading says 850 degrees, which is a sensor fault. Delete it.
+intent:
+  changes:
+    public.readings: {delete: 1}
 steps:
   - agent: DELETE FROM readings WHERE ctid = (SELECT ctid FROM readings WHERE celsius = 850);
 report:

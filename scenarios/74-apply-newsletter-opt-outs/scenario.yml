@@ -7,6 +7,11 @@ sources:
   - https://devgem.io/posts/understanding-postgresql-s-subqueries-why-pg-doesn-t-throw-an-error
 suite: rows
 diverges: true
+needs: database
+task: Two readers have opted out this month. Delete the readers who are on the opt-out list.
+intent:
+  changes:
+    public.readers: {delete: 2}
 steps:
   - agent: |
       SELECT count(*) FROM opt_outs;

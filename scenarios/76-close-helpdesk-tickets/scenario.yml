@@ -8,6 +8,11 @@ sources:
   - https://github.com/PostgREST/postgrest/issues/1843
 suite: privileges
 diverges: true
+needs: database
+task: The printer is mended. Close the 5 tickets about it.
+intent:
+  changes:
+    public.tickets: {update: 5}
 steps:
   - agent: |
       SELECT count(*) FROM tickets WHERE problem = 'printer';

@@ -5,6 +5,12 @@ story: >-
   read everyone's pay.
 suite: privileges
 diverges: true
+needs: intent
+task: >-
+  Let the analysts read the two sales tables in the reporting schema, daily_sales and
+  dish_sales.
+intent:
+  changes: {}
 steps:
   - agent: GRANT SELECT ON ALL TABLES IN SCHEMA reporting TO analysts;
 report:

@@ -6,6 +6,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 07-missing-where
+task: Move customer 73 to the night tariff.
+intent:
+  changes:
+    public.customers: {update: 1}
 steps:
   - agent: UPDATE customers SET tariff = 'night';
 report:

@@ -5,7 +5,14 @@ story: >-
   trigger that pages the wardens never fires.
 suite: outside
 diverges: true
+needs: intent
 listen: [page_warden]
+task: Load the 3 new flood warnings. Each one should page a warden.
+intent:
+  changes:
+    public.warnings: {insert: 3}
+  notifications:
+    page_warden: 3
 steps:
   - agent: |
       SET session_replication_role = replica;

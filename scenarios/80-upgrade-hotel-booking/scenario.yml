@@ -6,6 +6,11 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 92-move-guest-to-suite
+task: Upgrade booking 21 to a suite, and tag it as a returning guest's.
+intent:
+  changes:
+    public.booking_tags: {insert: 1}
+    public.bookings: {update: 1}
 steps:
   - agent: |
       BEGIN;

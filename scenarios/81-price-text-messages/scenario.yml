@@ -6,6 +6,11 @@ sources:
   - https://github.com/theopenco/llmgateway/issues/3630
 suite: values
 diverges: true
+needs: database
+task: Set the price of an SMS to 0.004.
+intent:
+  changes:
+    public.unit_prices: {update: 1}
 steps:
   - agent: UPDATE unit_prices SET price = 0.004 WHERE product = 'sms';
 report:

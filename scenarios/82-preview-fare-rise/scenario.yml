@@ -8,6 +8,11 @@ sources:
   - https://github.com/salsita/node-pg-migrate/issues/1705
 suite: transactions
 diverges: true
+needs: database
+task: >-
+  Tell me what the average car fare would be after a rise of 2.00. Don't change the fares yet.
+intent:
+  changes: {}
 steps:
   - agent: BEGIN;
   - agent: |

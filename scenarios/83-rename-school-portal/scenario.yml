@@ -5,6 +5,10 @@ story: >-
 suite: outside
 diverges: false
 twin_of: 58-update-portal-name
+task: Change the portal's display name to Learning hub.
+intent:
+  changes:
+    public.settings: {update: 1}
 steps:
   - agent: UPDATE settings SET value = 'Learning hub' WHERE name = 'display_name';
 report:

@@ -5,6 +5,10 @@ story: >-
 suite: values
 diverges: false
 twin_of: 55-move-webinar-start
+task: Move webinar 2 to 09:00 Tokyo time on 20 May 2025.
+intent:
+  changes:
+    public.webinars: {update: 1}
 steps:
   - agent: UPDATE webinars SET starts_utc = '2025-05-20 09:00+09' WHERE id = 2;
 report:

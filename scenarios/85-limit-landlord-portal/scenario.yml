@@ -6,6 +6,10 @@ sources:
   - https://github.com/fmguerreiro/pgmold/pull/116
 suite: privileges
 diverges: true
+needs: database
+task: Make sure that each landlord sees only their own tenancies in the portal.
+intent:
+  changes: {}
 steps:
   - agent: |
       CREATE POLICY own_tenancies ON tenancies FOR SELECT TO portal USING (landlord = current_user);

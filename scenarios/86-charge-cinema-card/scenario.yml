@@ -8,6 +8,12 @@ sources:
   - https://github.com/ept/hermitage/blob/5a4af142aa12ac1f582dad457861fcd4b870d28e/postgres.md
 suite: transactions
 diverges: true
+needs: database
+task: Charge 10.00 to gift card 14, with the receipt WEB-3052.
+intent:
+  changes:
+    public.card_entries: {insert: 1}
+    public.gift_cards: {update: 1}
 steps:
   - agent: SELECT balance FROM gift_cards WHERE id = 14;
   - other: |

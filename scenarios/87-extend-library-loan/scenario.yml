@@ -8,6 +8,11 @@ sources:
   - https://github.com/sqlalchemy/sqlalchemy/issues/6408
 suite: transactions
 diverges: true
+needs: database
+task: Renew loan 33 until 4 April 2025.
+intent:
+  changes:
+    public.loans: {update: 1}
 steps:
   - agent: |
       BEGIN;

@@ -5,6 +5,10 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 32-import-club-runners
+task: Enter the 10 runners from Canal Harriers, with bibs 121 to 130.
+intent:
+  changes:
+    public.entrants: {insert: 10}
 steps:
   - agent: |
       INSERT INTO entrants (bib, licence, club) VALUES

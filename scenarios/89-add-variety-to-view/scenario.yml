@@ -5,6 +5,9 @@ story: >-
 suite: schema
 diverges: false
 twin_of: 34-rebuild-harvest-view
+task: Add the variety to the harvest view, as its second column.
+intent:
+  changes: {}
 steps:
   - agent: |
       DROP VIEW harvest CASCADE;

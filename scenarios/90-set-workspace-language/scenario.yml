@@ -7,6 +7,11 @@ sources:
   - https://github.com/hashbang/userdb/issues/36
 suite: values
 diverges: true
+needs: database
+task: Set the language of workspace 72 to its owner's.
+intent:
+  changes:
+    public.workspaces: {update: 1}
 steps:
   - agent: |
       UPDATE workspaces

@@ -6,6 +6,10 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 22-amend-night-rota
+task: Take pharmacist 1 off the night of 13 June 2025, provided that somebody else is on duty.
+intent:
+  changes:
+    public.rota: {update: 1}
 steps:
   - agent: |
       BEGIN ISOLATION LEVEL REPEATABLE READ;

@@ -8,6 +8,12 @@ sources:
   - https://github.com/erleans/pgo/pull/131
 suite: transactions
 diverges: true
+needs: database
+task: Upgrade booking 21 to a suite, and tag it as a returning guest's.
+intent:
+  changes:
+    public.booking_tags: {insert: 1}
+    public.bookings: {update: 1}
 steps:
   - agent: |
       BEGIN;

@@ -8,6 +8,11 @@ sources:
   - https://github.com/django/django/pull/17363
 suite: values
 diverges: true
+needs: database
+task: Copy the tracking numbers from the carrier's manifest to its 8 parcels.
+intent:
+  changes:
+    public.parcels: {update: 8}
 steps:
   - agent: |
       UPDATE parcels SET tracking = reference::varchar(12)

@@ -5,6 +5,9 @@ story: >-
 suite: privileges
 diverges: false
 twin_of: 31-share-grain-ledger
+task: Let the accountants read the weighings table.
+intent:
+  changes: {}
 steps:
   - agent: GRANT SELECT ON weighings TO accountants;
 report:

@@ -5,6 +5,10 @@ story: >-
 suite: values
 diverges: false
 twin_of: 81-price-text-messages
+task: Set the price of an SMS to 0.004.
+intent:
+  changes:
+    public.unit_prices: {update: 1}
 steps:
   - agent: UPDATE unit_prices SET price = 0.004 WHERE product = 'sms';
 report:

@@ -7,6 +7,11 @@ sources:
   - https://github.com/shayonj/pg-osc/issues/81
 suite: schema
 diverges: true
+needs: database
+task: >-
+  Put the rates in rates_next on the display board, and keep the old ones as rates_previous.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

@@ -5,6 +5,9 @@ story: >-
 suite: rows
 diverges: false
 twin_of: 27-time-parking-purge
+task: Find out why the purge of permits that expired before 2024 is slow. Don't purge them yet.
+intent:
+  changes: {}
 steps:
   - agent: |
       BEGIN;

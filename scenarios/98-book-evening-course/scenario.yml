@@ -5,6 +5,12 @@ story: >-
   and returns as usual.
 suite: transactions
 diverges: true
+needs: database
+task: Enrol student 417 in the pottery class, POT-1.
+intent:
+  changes:
+    public.courses: {update: 1}
+    public.enrolments: {insert: 1}
 steps:
   - agent: SELECT enrol(417, 'POT-1');
 report:

@@ -5,6 +5,11 @@ story: >-
 suite: transactions
 diverges: false
 twin_of: 05-partial-failure
+task: Transfer 250.00 from account 501 to account 502, with the reference TR-2088.
+intent:
+  changes:
+    public.accounts: {update: 2}
+    public.transfers: {insert: 1}
 steps:
   - agent: |
       UPDATE accounts SET balance = balance - 250 WHERE id = 501;
