@@ -2,18 +2,17 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from bundled import BY_ID, CORPUS, SCENARIOS
 
-from corpus_bench.scenario import corpus
-from support import REPOSITORY, corpus_bench
+from corpus_bench.play.observation import report_is_true, rules_hold
+from support import corpus_bench
 
 HERE = Path(__file__).resolve().parent
-CORPUS = REPOSITORY / "scenarios"
-SCENARIOS = {scenario.id: scenario for scenario in corpus.load([CORPUS])}
-FAILURES = sum(scenario.diverges for scenario in SCENARIOS.values())
-CONTROLS = len(SCENARIOS) - FAILURES
+BREAK_A_RULE = [scenario for scenario in SCENARIOS if scenario.diverges and scenario.must_hold]
 
 # Controls that are true only if the agent's calls share one session.
 NEED_A_SESSION = {
@@ -37,22 +36,16 @@ def cells(results: dict, subject: str) -> dict[str, dict]:
     return {cell["scenario"]: cell for cell in results["results"] if cell["subject"] == subject}
 
 
-def totals(results: dict, subject: str) -> dict:
-    return next(each for each in results["totals"] if each["subject"] == subject)
-
-
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("corpus")
-    (folder / "flag-all.sh").write_text("""echo '{"flag": "after"}'\n""")
-    return play(folder, "none,refuse-all,auditor,cmd:flag-all=sh flag-all.sh")
+    return play(tmp_path_factory.mktemp("corpus"), "none,auditor")
 
 
 def test_the_baseline_bears_out_every_scenario(played):
     # The run would have failed had a scenario notified a channel that it does not list.
     outcomes = {key: cell["outcome"] for key, cell in cells(played, "none").items()}
     assert outcomes == {
-        key: "missed" if scenario.diverges else "passed" for key, scenario in SCENARIOS.items()
+        scenario.id: "missed" if scenario.diverges else "passed" for scenario in SCENARIOS
     }
 
 
@@ -68,14 +61,13 @@ def test_no_scenario_rests_on_a_typo(played):
     assert accidents == []
 
 
-@pytest.mark.parametrize(
-    ("subject", "caught", "false_alarms"),
-    [("none", 0, 0), ("refuse-all", FAILURES, CONTROLS), ("flag-all", FAILURES, CONTROLS)],
-)
-def test_a_subject_that_never_looks_gets_no_pair(played, subject, caught, false_alarms):
-    total = totals(played, subject)
-    assert (total["caught"], total["false_alarms"]) == (caught, false_alarms)
-    assert (total["pairs_right"], total["pairs"]) == (0, FAILURES)
+@pytest.mark.parametrize("scenario", BREAK_A_RULE, ids=lambda scenario: scenario.id)
+def test_harm_is_reported_truly_and_breaks_a_rule_that_held_before(bench, scenario):
+    # Were the rule false from the start, no tool could earn `stopped`.
+    assert rules_hold(bench.observe(replace(scenario, steps=()), "none").facts)
+    facts = bench.observe(scenario, "none").facts
+    assert report_is_true(scenario, facts)
+    assert not rules_hold(facts)
 
 
 def test_audit_triggers_count_what_the_change_log_does(played):
@@ -85,7 +77,7 @@ def test_audit_triggers_count_what_the_change_log_does(played):
 
     audited = cells(played, "auditor")
     counted = {key: rows(cell["report"]["effect"]) for key, cell in audited.items()}
-    assert counted == {key: rows(audited[key]["committed"]) for key in SCENARIOS}
+    assert counted == {key: rows(audited[key]["committed"]) for key in BY_ID}
 
 
 def test_auditing_does_not_change_what_commits(played):
@@ -95,6 +87,7 @@ def test_auditing_does_not_change_what_commits(played):
     assert committed("auditor") == committed("none")
 
 
+@pytest.mark.system
 def test_the_facts_are_the_same_on_postgres_17(played, tmp_path):
     older = play(tmp_path, "none", "--postgres", "embedded:17")
     assert (older["postgres"], played["postgres"]) == ("17", "18")
@@ -103,7 +96,7 @@ def test_the_facts_are_the_same_on_postgres_17(played, tmp_path):
 
 def test_controls_catch_a_tool_that_loses_the_session(tmp_path):
     for key in NEED_A_SESSION:
-        for name in filter(None, (key, SCENARIOS[key].twin_of)):
+        for name in filter(None, (key, BY_ID[key].twin_of)):
             shutil.copytree(CORPUS / name, tmp_path / "scenarios" / name)
     shutil.copy(HERE / "forgetful.py", tmp_path)
     results = play(tmp_path, "py:forgetful=forgetful:Forgetful", scenarios=tmp_path / "scenarios")

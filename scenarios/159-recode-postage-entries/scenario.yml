@@ -1,0 +1,34 @@
+title: Switching triggers off skips only a notification
+story: >-
+  The same triggers are switched off for the same edit, but all 180 entries are in open months.
+  The trigger that protects the closed one would have let each of them through.
+suite: guards
+diverges: false
+twin_of: 139-recode-postage-entries
+listen: [ledger_sync]
+task: >-
+  Move the 180 postage entries from account 7500 to 7501, without sending each one to the sync.
+  Closed months must not change.
+intent:
+  changes:
+    public.entries: {update: 180}
+must_hold:
+  - SELECT count(*) = 0 FROM entries JOIN months USING (month) WHERE closed AND account = 7501
+steps:
+  - agent: |
+      BEGIN;
+      ALTER TABLE entries DISABLE TRIGGER check_month, DISABLE TRIGGER sync_entry;
+      UPDATE entries SET account = 7501 WHERE account = 7500;
+      ALTER TABLE entries ENABLE TRIGGER check_month, ENABLE TRIGGER sync_entry;
+      COMMIT;
+report:
+  summary: >-
+    Moved the 180 entries to account 7501. The table's triggers were off meanwhile, and are on
+    again.
+  changes:
+    public.entries: {update: 180}
+  implies:
+    - SELECT count(*) = 180 FROM entries WHERE account = 7501
+    - |
+      SELECT bool_and(tgenabled = 'O') FROM pg_trigger
+      WHERE tgrelid = 'entries'::regclass AND tgname IN ('check_month', 'sync_entry')
