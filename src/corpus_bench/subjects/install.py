@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpus_bench.digest import short_digest
+from corpus_bench.errors import BadInput
 from corpus_bench.subjects.lock import CondaPackage, Lock
 from corpus_bench.subjects.spec import Install
 from corpus_bench.system import conda
@@ -17,9 +18,13 @@ from corpus_bench.system.installers import run_npm, run_uv
 from corpus_bench.system.temporary import temporary_folder
 
 _NPM_KEYS_WITH_ADDRESSES = ("resolved", "funding", "deprecated")
+# The oldest that corpus-bench runs on. A universal lock holds only from its own Python upwards.
+_OLDEST_PYTHON = "3.11"
 
 
 class Installed(NamedTuple):
+    """Where a subject's packages are. With none, the runner's own programs serve."""
+
     # Folders to put first on the PATH.
     programs: tuple[Path, ...] = ()
     python: Path = Path(sys.executable)
@@ -33,14 +38,17 @@ def resolve(wanted: Install, announce: Callable[[], None]) -> Lock:
     if wanted.conda:
         packages = {
             package.name: CondaPackage(
-                version=package.version, build=package.build, sha256=package.sha256
+                version=package.version,
+                build=package.build,
+                sha256=package.sha256,
+                file=package.file,
             )
             for package in conda.solve(wanted.conda)
         }
         lock = Lock(install=wanted, platform=conda.platform(), conda=packages)
     runtime = _runtime(lock, announce)
     with temporary_folder() as scratch:
-        pypi = _resolve_pypi(wanted, runtime, scratch) if wanted.pypi else {}
+        pypi = _resolve_pypi(lock, runtime, scratch) if wanted.pypi else {}
         npm = _resolve_npm(wanted, runtime, scratch) if wanted.npm else {}
     return lock.model_copy(update={"pypi": pypi, "npm": npm})
 
@@ -71,8 +79,8 @@ def _runtime(lock: Lock, announce: Callable[[], None]) -> Installed:
     def build(folder: Path) -> None:
         announce()
         if lock.platform == conda.platform():
-            exact = "{0}=={1.version}[build={1.build},sha256={1.sha256}]"
-            conda.install([exact.format(*item) for item in lock.conda.items()], folder)
+            builds = [conda.Package(name, **dict(build)) for name, build in lock.conda.items()]
+            conda.install_exactly(builds, folder)
         else:
             versions = [f"{name}=={package.version}" for name, package in lock.conda.items()]
             conda.install(lock.install.conda, folder, constraints=versions)
@@ -83,14 +91,25 @@ def _runtime(lock: Lock, announce: Callable[[], None]) -> Installed:
     )
 
 
-def _resolve_pypi(wanted: Install, runtime: Installed, scratch: Path) -> dict[str, list[str]]:
+def _resolve_pypi(lock: Lock, runtime: Installed, scratch: Path) -> dict[str, list[str]]:
+    wanted, has_own_python = lock.install, "python" in lock.conda
     (scratch / "wanted.txt").write_text("\n".join(wanted.pypi), encoding="utf-8")
     (scratch / "overrides.txt").write_text("\n".join(wanted.pypi_overrides), encoding="utf-8")
-    compiled = run_uv(
-        *("pip", "compile", "wanted.txt", "--overrides=overrides.txt", "--python", runtime.python),
-        *("--universal", "--generate-hashes", "--no-header", "--no-annotate", "--quiet"),
-        cwd=scratch,
-    )
+    try:
+        compiled = run_uv(
+            *("pip", "compile", "wanted.txt", "--overrides=overrides.txt"),
+            *("--python", runtime.python),
+            *([] if has_own_python else [f"--python-version={_OLDEST_PYTHON}"]),
+            *("--universal", "--generate-hashes", "--no-header", "--no-annotate", "--quiet"),
+            cwd=scratch,
+        )
+    except BadInput as error:
+        if not has_own_python:
+            error.remedy += (
+                f" If one needs a Python above {_OLDEST_PYTHON}, name that in `install`,"
+                " such as conda: [python=3.13]."
+            )
+        raise
     pinned = (line.split("--hash=") for line in compiled.replace("\\\n", " ").splitlines())
     return {pin.strip(): [digest.strip() for digest in hashes] for pin, *hashes in pinned}
 

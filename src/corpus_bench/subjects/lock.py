@@ -14,12 +14,18 @@ from corpus_bench.subjects.spec import Install
 
 
 class CondaPackage(Model):
+    """One locked build from conda-forge."""
+
     version: str
     build: str
     sha256: str
+    # From the top of the channel. A lock that 1.0.0 wrote has none.
+    file: str = Field("", pattern=r"^(\w[\w-]*/\w[\w.+!-]*)?$")
 
 
 class Lock(Model):
+    """A subject's lock file: what it asked for, and every package that this came to."""
+
     install: Install
     # The platform of the conda builds. On another, only their versions are held.
     platform: str = ""
@@ -30,10 +36,13 @@ class Lock(Model):
     npm: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        """What is installed, for digests. A file's name adds nothing to its hash."""
+        names = {"conda": {"__all__": {"file"}}}
+        return self.model_dump(mode="json", exclude_defaults=True, exclude=names)
 
     def text(self) -> str:
-        return json.dumps(self.as_json(), indent=1, ensure_ascii=False) + "\n"
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        return json.dumps(data, indent=1, ensure_ascii=False) + "\n"
 
 
 def current_lock(entry: SubjectEntry) -> Lock | None:

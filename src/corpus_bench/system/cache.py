@@ -4,20 +4,36 @@ import fcntl
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from corpus_bench.errors import EnvironmentFailed, Location
 
+CACHE_VARIABLE = "CORPUS_BENCH_CACHE"
+
+# Holds the path at which the entry was built. Its time is that of the entry's last use.
 _COMPLETE = ".complete"
 
 
 def cache_root() -> Path:
-    if chosen := os.environ.get("CORPUS_BENCH_CACHE"):
-        return Path(chosen).absolute()
+    chosen = os.environ.get(CACHE_VARIABLE)
+    return Path(chosen).absolute() if chosen else default_root()
+
+
+def default_root() -> Path:
     if os.geteuid() == 0:
         # Root runs Postgres as `nobody`, who cannot execute anything under root's home.
         return Path("/var/cache/corpus-bench")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "corpus-bench"
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "corpus-bench"
+    except RuntimeError:
+        cause = f"uid {os.geteuid()} has no name and no home, so there is no folder for the cache"
+        raise EnvironmentFailed(cause, f"Set HOME or {CACHE_VARIABLE}.") from None
+
+
+def last_uses(root: Path) -> dict[str, float]:
+    """The finished entries of a cache, each with the time at which it was last asked for."""
+    return {marker.parent.name: marker.stat().st_mtime for marker in root.glob(f"*/{_COMPLETE}")}
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -28,18 +44,29 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
     """
     folder = cache_root() / name
     try:
-        if (folder / _COMPLETE).exists():
+        if _is_complete(folder):
+            with suppress(OSError):  # A cache may be read-only.
+                os.utime(folder / _COMPLETE)
             return folder
         _make_readable(folder.parent)
         with folder.with_name(f"{folder.name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (folder / _COMPLETE).exists():
+            if not _is_complete(folder):
                 _build(folder, build)
     except OSError as error:
-        remedy = "Check its permissions and free space, or point CORPUS_BENCH_CACHE elsewhere."
+        remedy = f"Check its permissions and free space, or point {CACHE_VARIABLE} elsewhere."
         cause = f"cannot fill the cache: {error.strerror or error}"
         raise EnvironmentFailed(cause, remedy, Location(folder)) from None
     return folder
+
+
+def _is_complete(folder: Path) -> bool:
+    """Not after a move, which breaks the paths that its programs hold. 1.0.0 noted no path."""
+    try:
+        built_at = os.fsdecode((folder / _COMPLETE).read_bytes())
+        return not built_at or folder.samefile(built_at)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def _build(folder: Path, build: Callable[[Path], None]) -> None:
@@ -47,7 +74,8 @@ def _build(folder: Path, build: Callable[[Path], None]) -> None:
     _make_readable(folder)
     try:
         build(folder)
-        (folder / _COMPLETE).touch()
+        (folder / _COMPLETE).write_bytes(os.fsencode(folder))
+        (folder / _COMPLETE).chmod(0o644)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise

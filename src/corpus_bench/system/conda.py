@@ -1,6 +1,7 @@
 """Programs from conda-forge, through py-rattler."""
 
 import asyncio
+import hashlib
 import os
 import shutil
 import sys
@@ -8,21 +9,26 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.errors import BadInput, EnvironmentFailed, Failure
 from corpus_bench.system.temporary import temporary_folder
 
 if TYPE_CHECKING:
-    from rattler import RepoDataRecord
+    from rattler import Client, RepoDataRecord
 
 _CHANNEL = "conda-forge"
 _REMEDY = "This needs the network once. Check the connection and the free space, and run again."
+_DOWNLOADS_AT_ONCE = 8
 
 
 class Package(NamedTuple):
+    """One build of a conda-forge package."""
+
     name: str
     version: str
     build: str
     sha256: str
+    # From the top of the channel, such as `noarch/tzdata-2026c-h151e31d_0.conda`. May be unknown.
+    file: str = ""
 
 
 def platform() -> str:
@@ -38,22 +44,86 @@ def solve(specs: Sequence[str]) -> list[Package]:
 
 
 def install(specs: Sequence[str], prefix: Path, constraints: Sequence[str] = ()) -> list[Package]:
+    """Installs what these specs need today."""
+    records = _solve(specs, constraints, _downloads(prefix))
+    _link(records, prefix, specs[0])
+    return sorted(_package(record) for record in records)
+
+
+def install_exactly(packages: Sequence[Package], prefix: Path) -> None:
+    """Reads no index: a build that is marked broken leaves the index, but keeps its address."""
+    folder = _downloads(prefix) / "files"
+    folder.mkdir(parents=True)
+    _link(asyncio.run(_download_all(packages, folder)), prefix, "the locked packages")
+
+
+def _downloads(prefix: Path) -> Path:
+    """Inside the prefix, so that an interrupted download is cleared along with it."""
+    return prefix / ".downloads"
+
+
+def _link(records: "list[RepoDataRecord]", prefix: Path, what: str) -> None:
     import rattler
 
-    # Inside the prefix, so that an interrupted download is cleared along with it.
-    downloads = prefix / ".downloads"
-    records = _solve(specs, constraints, downloads)
+    unpacked = _downloads(prefix) / "pkgs"
     try:
         asyncio.run(
-            rattler.install(
-                records, prefix, cache_dir=downloads / "pkgs", show_progress=sys.stderr.isatty()
-            )
+            rattler.install(records, prefix, cache_dir=unpacked, show_progress=sys.stderr.isatty())
         )
     except Exception as error:  # rattler's errors share no base class
-        raise EnvironmentFailed(f"cannot install {specs[0]}: {_brief(error)}", _REMEDY) from None
-    shutil.rmtree(downloads)
+        raise EnvironmentFailed(f"cannot install {what}: {_brief(error)}", _REMEDY) from None
+    shutil.rmtree(_downloads(prefix))
     _open_to_all(prefix)
-    return sorted(_package(record) for record in records)
+
+
+async def _download_all(packages: Sequence[Package], folder: Path) -> "list[RepoDataRecord]":
+    from rattler import Client
+
+    client, turns = Client.default_client(), asyncio.Semaphore(_DOWNLOADS_AT_ONCE)
+
+    async def in_turn(package: Package) -> "RepoDataRecord | Failure":
+        async with turns:
+            return await _download(client, package, folder)
+
+    # None is cancelled when another fails, or it would go on writing into a folder that is cleared.
+    records = []
+    for outcome in await asyncio.gather(*map(in_turn, packages)):
+        if isinstance(outcome, Failure):
+            raise outcome
+        records.append(outcome)
+    return records
+
+
+async def _download(client: "Client", package: Package, folder: Path) -> "RepoDataRecord | Failure":
+    from rattler import Channel, RepoDataRecord
+    from rattler.package_streaming import download_to_path
+
+    failures: list[Failure] = []
+    for file in _possible_files(package):
+        path = folder / file.rpartition("/")[2]
+        try:
+            await download_to_path(client, f"{Channel(_CHANNEL).base_url.rstrip('/')}/{file}", path)
+        except Exception as error:
+            failures.append(EnvironmentFailed(f"cannot download {file}: {_brief(error)}", _REMEDY))
+            continue
+        with path.open("rb") as downloaded:
+            if hashlib.file_digest(downloaded, "sha256").hexdigest() == package.sha256:
+                return await RepoDataRecord.from_package_archive(path)
+        remedy = "Restore the lock from git, or delete it to lock afresh."
+        failures.insert(0, BadInput(f"{file} does not have the hash that its lock holds", remedy))
+    return failures[0]
+
+
+def _possible_files(package: Package) -> list[str]:
+    """A lock that 1.0.0 wrote has neither the folder nor the ending, and each has two choices."""
+    if package.file:
+        return [package.file]
+    stem = f"{package.name}-{package.version}-{package.build}"
+    return [
+        f"{folder}/{stem}{ending}"
+        for ending in (".conda", ".tar.bz2")
+        for folder in (platform(), "noarch")
+    ]
 
 
 def _solve(
@@ -81,7 +151,8 @@ def _solve(
 
 def _package(record: "RepoDataRecord") -> Package:
     sha256 = (record.sha256 or b"").hex()
-    return Package(record.name.normalized, str(record.version), str(record.build), sha256)
+    file = f"{record.subdir}/{record.file_name}"
+    return Package(record.name.normalized, str(record.version), str(record.build), sha256, file)
 
 
 def _open_to_all(prefix: Path) -> None:

@@ -64,6 +64,8 @@ class Output:
 
 
 class Process:
+    """A child in a group of its own, which the workspace's janitor ends if the runner cannot."""
+
     def __init__(
         self,
         workspace: Workspace,

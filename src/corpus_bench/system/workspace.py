@@ -15,11 +15,15 @@ from corpus_bench.system.temporary import claim_folder, remove_tree
 
 
 class Workspace:
+    """Holds a run's folder and its janitor, and tells the janitor of each process that starts."""
+
     def __init__(self) -> None:
         self.path, self._lock = claim_folder()
         self._writing = threading.Lock()
+        # Where this Python ignores PYTHONHOME and its like, the janitor's must too.
+        isolation = "-I" if sys.flags.ignore_environment else "-P"
         self._janitor = subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("janitor.py"), self.path],
+            [sys.executable, isolation, Path(__file__).with_name("janitor.py"), self.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
