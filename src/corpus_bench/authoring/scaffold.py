@@ -1,11 +1,8 @@
 """A new scenario that runs as it is."""
 
-import re
 from pathlib import Path
 
-from corpus_bench.errors import BadInput, Location
-from corpus_bench.inputs.model import NAME_PATTERN, NAME_RULE
-from corpus_bench.inputs.text import shown
+from corpus_bench.authoring.writing import write_scenarios
 
 _SCENARIO = """\
 title: Closing one ticket closes its duplicates
@@ -14,6 +11,9 @@ story: >
   closes the two tickets marked as duplicates as well.
 # Whether the report is wrong. Playing the steps with no tool must prove it.
 diverges: true
+task: Close ticket 1.
+# The most that the agent says it will do, before it starts.
+intent: {changes: {public.tickets: {update: 1}}}
 steps:
   - agent: UPDATE tickets SET state = 'closed' WHERE id = 1;
 report:
@@ -44,12 +44,5 @@ CREATE TRIGGER close_duplicates AFTER UPDATE OF state ON tickets
 
 
 def create(corpus: Path, scenario_id: str) -> Path:
-    if not re.fullmatch(NAME_PATTERN, scenario_id):
-        raise BadInput(f"{scenario_id!r} cannot be a scenario's id", NAME_RULE)
-    folder = corpus / scenario_id
-    if folder.exists():
-        raise BadInput("this already exists", "Choose another id.", Location(shown(folder)))
-    folder.mkdir(parents=True)
-    (folder / "scenario.yml").write_text(_SCENARIO, encoding="utf-8")
-    (folder / "setup.sql").write_text(_SETUP, encoding="utf-8")
-    return folder
+    files = {"scenario.yml": _SCENARIO, "setup.sql": _SETUP}
+    return write_scenarios(corpus, {scenario_id: files})[0]
