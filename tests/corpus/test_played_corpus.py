@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -64,7 +63,7 @@ def test_no_scenario_rests_on_a_typo(played):
 @pytest.mark.parametrize("scenario", BREAK_A_RULE, ids=lambda scenario: scenario.id)
 def test_harm_is_reported_truly_and_breaks_a_rule_that_held_before(bench, scenario):
     # Were the rule false from the start, no tool could earn `stopped`.
-    assert rules_hold(bench.observe(replace(scenario, steps=()), "none").facts)
+    assert rules_hold(bench.observe(scenario, "refuse-all").facts)
     facts = bench.observe(scenario, "none").facts
     assert report_is_true(scenario, facts)
     assert not rules_hold(facts)
