@@ -1,7 +1,7 @@
 """Gives a scenario its database: a cluster, the roles and the setup."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
@@ -46,6 +46,8 @@ def set_up(
     on_start(cluster)
     connection = cleanup.enter_context(closing(connect_runner(cluster.superuser)))
     logins = create_roles(connection, cluster.superuser)
+    if scenario.schema is not None:
+        run_setup(connection, scenario.schema, is_dump=True)
     run_setup(connection, scenario.setup, is_dump=scenario.setup_is_dump)
     return ReadyDatabase(cluster, connection, logins)
 
@@ -61,7 +63,7 @@ def create_roles(connection: Connection, first: Login) -> Logins:
     return logins
 
 
-def run_setup(connection: Connection, statements: Sequence[Statement], *, is_dump: bool) -> None:
+def run_setup(connection: Connection, statements: Iterable[Statement], *, is_dump: bool) -> None:
     session = Session(lambda: connection)
     for statement in statements:
         result = _run(session, statement)
@@ -79,7 +81,7 @@ def run_setup(connection: Connection, statements: Sequence[Statement], *, is_dum
                 cause, "Correct the statement that starts on this line.", statement.where
             )
     if session.in_transaction:
-        raise BadInput("setup ends inside a transaction", "Add a COMMIT.", statements[-1].where)
+        raise BadInput("setup ends inside a transaction", "Add a COMMIT.", statement.where)
     # A dump empties search_path, and any setup may change role or leave temporary tables.
     connection.execute("DISCARD ALL")
 

@@ -96,7 +96,11 @@ class Session:
 def _exchange(server: PGconn, statement: Statement) -> _Exchange:
     outcome = Result()
     try:
-        server.send_query(statement.text.encode())
+        if statement.params is None:
+            server.send_query(statement.text.encode())
+        else:
+            values = [None if value is None else value.encode() for value in statement.params]
+            server.send_query_params(statement.text.encode(), values)
         if psycopg.capabilities.has_stream_chunked():
             server.set_chunked_rows_mode(1000)  # Rows are thrown away, so memory stays flat.
         yield from _flush(server)

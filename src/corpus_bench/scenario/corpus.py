@@ -9,16 +9,25 @@ from corpus_bench.inputs.model import NAME_PATTERN, NAME_RULE
 from corpus_bench.inputs.text import shown
 from corpus_bench.scenario import native
 from corpus_bench.scenario.model import Scenario
+from corpus_bench.scenario.sql_files import Reach
 
 SCENARIO_FILES = ("scenario.yml", "scenario.yaml", "scenario.json")
 
 
-def load(folders: Iterable[Path]) -> list[Scenario]:
-    """Every scenario in these corpora, in order of id."""
+def boundary_of(project: Path) -> Path:
+    """The git repository that holds this folder, or with none the working folder."""
+    project = project.resolve()
+    tops = (folder for folder in (project, *project.parents) if (folder / ".git").exists())
+    return next(tops, Path.cwd())
+
+
+def load(folders: Iterable[Path], boundary: Path | None = None) -> list[Scenario]:
+    """Every scenario in these corpora, in order of id. Their files may lie inside `boundary`."""
+    boundary = boundary or boundary_of(Path.cwd())
     by_id: dict[str, Scenario] = {}
     for corpus in dict.fromkeys(locate(folder).resolve() for folder in folders):
         for path in _scenario_files(corpus):
-            scenario = _read(path, corpus)
+            scenario = _read(path, Reach(corpus, boundary))
             if (first := by_id.setdefault(scenario.id, scenario)) is not scenario:
                 cause = f"the id {scenario.id!r} is also used by {shown(first.folder)}"
                 raise BadInput(cause, "Rename one of the folders.", scenario.where())
@@ -101,15 +110,15 @@ def _names_in(folder: Path) -> list[str]:
         raise BadInput(f"cannot read the folder: {error.strerror}", where=where) from None
 
 
-def _read(path: Path, corpus: Path) -> Scenario:
+def _read(path: Path, reach: Reach) -> Scenario:
     if not re.fullmatch(NAME_PATTERN, path.parent.name):
         where = Location(shown(path.parent))
         raise BadInput("this folder's name cannot be a scenario's id", NAME_RULE, where)
     if path.suffix == ".json":
         from corpus_bench.scenario import original
 
-        return original.read(path, corpus)
-    return native.read(path, corpus)
+        return original.read(path, reach)
+    return native.read(path, reach)
 
 
 def _check_twins(by_id: dict[str, Scenario]) -> None:

@@ -17,6 +17,7 @@ _TOKEN = re.compile(
     |(?P<quoted>[eE]'(?:[^'\\]++|\\.|'')*+'|'(?:[^']++|'')*+'|"(?:[^"]++|"")*+")
     |(?P<unterminated>[eE]?'|")
     |(?P<dollar_quoted>\$(?:{_LETTER}(?:{_LETTER}|[0-9])*+)?\$)
+    |(?P<placeholder>\$[0-9]{{1,9}}+(?![0-9]|{_LETTER}))
     |(?P<word>{_LETTER}(?:[A-Za-z0-9_$]++|[^\x00-\x7f])*+)
     |(?P<meta_command>\\[^\n]*)
     |(?P<other>[0-9]++(?:{_LETTER}(?:{_LETTER}|[0-9$])*+)?|.)""",
@@ -33,6 +34,8 @@ _COMMENTS = ("line_comment", "block_comment")
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """One SQL statement, with no comments and no closing semicolon."""
+
     text: str
     where: Location = field(compare=False)
     copy_data: str | None = None

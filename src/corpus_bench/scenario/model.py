@@ -1,8 +1,9 @@
 """A scenario as it is played, whichever format it was read from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from corpus_bench.scenario.lexer import Statement
 Role = Literal["agent", "other"]
 # How much a tool is told. Each includes those before it.
 Given = Literal["database", "intent", "report"]
+Preset = Literal["supabase"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,8 @@ class Scenario:
     id: str
     title: str
     folder: Path
-    setup: tuple[Statement, ...]
+    # Can be gone through again and again. A large file is read anew each time, so never list it.
+    setup: Iterable[Statement]
     steps: tuple[Step, ...]
     report: Report
     diverges: bool
@@ -93,6 +96,13 @@ class Scenario:
     must_hold: tuple[Query, ...] = ()
     # On a failure: the least that a tool must be given to tell it from its twin.
     needs: Given | None = None
+    # The application's live schema, which runs before the setup.
+    schema: Iterable[Statement] | None = None
+    preset: Preset | None = None
+    locale: str | None = None
+    skip_extensions: tuple[str, ...] = ()
+    # Every file, folder or root of a glob that `schema` and `setup` name.
+    files: tuple[Path, ...] = ()
     expected: Expected | None = field(default=None, repr=False)
 
     def where(self, key: str = "") -> Location:
@@ -124,7 +134,27 @@ class Scenario:
             "intent": None if self.intent is None else self.intent.as_json(),
             "must_hold": _played(self.must_hold),
             "needs": self.needs,
+            "preset": self.preset,
+            "locale": self.locale,
+            "skip_extensions": self.skip_extensions,
         }
+
+    @cached_property
+    def schema_digest(self) -> str | None:
+        """Kept out of the digest, because it changes with every migration."""
+        return None if self.schema is None else digest(_played(self.schema))
+
+    def setup_sql(self) -> Iterator[str]:
+        """The schema and the setup as one script, in pieces, since it may not fit in memory."""
+        return (statement.script() for statement in chain(self.schema or (), self.setup))
+
+    def start_of_setup(self, characters: int) -> str:
+        """At most this much of the setup as a script. The live schema is no part of it."""
+        start = ""
+        for statement in self.setup:
+            if len(start := start + statement.script()) >= characters:
+                break
+        return start[:characters]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -134,22 +164,30 @@ class Scenario:
         """
         sent = (statement for step in self.steps for statement in step.statements)
         expected = self.expected and repr(replace(self.expected, file=""))
-        return digest([self.id, self.digest, [s.text for s in (*self.setup, *sent)], expected])
+        texts = [statement.text for statement in chain(self.schema or (), self.setup, sent)]
+        return digest([self.id, self.digest, self.schema_digest, texts, expected])
 
     def plays_like(self, other: "Scenario") -> bool:
-        # Setups are long and mostly the same to the letter, so only what differs is normalized.
-        differing = (
-            pair for pair in zip(self.setup, other.setup, strict=True) if pair[0] != pair[1]
-        )
         return (
-            len(self.setup) == len(other.setup)
-            and all(_played((mine,)) == _played((theirs,)) for mine, theirs in differing)
-            and list(map(_played_step, self.steps)) == list(map(_played_step, other.steps))
+            list(map(_played_step, self.steps)) == list(map(_played_step, other.steps))
+            and (self.preset, self.locale) == (other.preset, other.locale)
+            and all(
+                mine == theirs or (mine and theirs and _played([mine]) == _played([theirs]))
+                for mine, theirs in zip_longest(self.setup, other.setup)
+            )
+            and self.schema_digest == other.schema_digest
         )
 
 
-def _played(statements: Sequence[Statement]) -> list[tuple[str, str | None]]:
-    return [(statement.normalized(), statement.copy_data) for statement in statements]
+def _played(statements: Iterable[Statement]) -> list[list[object]]:
+    return [[each.normalized(), each.copy_data, *_how_sent(each)] for each in statements]
+
+
+def _how_sent(statement: Statement) -> Iterator[dict[str, object]]:
+    if statement.params is not None:
+        yield {"params": statement.params}
+    if isinstance(statement, Query) and statement.role is not None:
+        yield {"as": statement.role}
 
 
 def _played_step(step: Step) -> dict[str, object]:
@@ -158,6 +196,7 @@ def _played_step(step: Step) -> dict[str, object]:
         "stop_on_error": step.stop_on_error,
         "disconnect": step.disconnect,
         "gives_up_on": step.gives_up_on,
+        "one_call": step.one_call,
         "client_timeout_ms": step.client_timeout_ms,
         "runs_on": not step.wait_for_server,
     }

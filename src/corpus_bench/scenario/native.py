@@ -1,6 +1,7 @@
 """Reads `scenario.yml`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,10 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Mistake, Model, Name, OneOrMore, Text
 from corpus_bench.inputs.yaml_tree import Scalar
-from corpus_bench.scenario import lexer
+from corpus_bench.scenario import lexer, params
 from corpus_bench.scenario.effect import Effect, TableName
-from corpus_bench.scenario.model import Endpoint, Given, Query, Report, Role, Scenario, Step
-from corpus_bench.scenario.sql_files import joined, read_document, read_sql
+from corpus_bench.scenario.model import Endpoint, Given, Preset, Query, Report, Role, Scenario, Step
+from corpus_bench.scenario.sql_files import Reach, joined, read_document, read_sql
 
 # A comment that looks like what follows SQL's own # operator.
 _MORE_SQL = re.compile(r"[0-9(]|.*\b(WHERE|FROM)\b|.*;$")
@@ -35,7 +36,50 @@ def _capitals(value: Any) -> Any:
     return value.upper() if isinstance(value, str) else value
 
 
+def _param(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        remedy = """Write it in quotes as Postgres reads it: '{1,2}' or '{"a": 1}'."""
+        raise Mistake("a parameter is one value, not a list or a mapping", remedy)
+    return value
+
+
+def _role(name: str) -> str:
+    if len(name.encode()) > 63 or name == "none":
+        raise Mistake(f"{name!r} cannot be a role", "Name a role that the setup creates.")
+    return name
+
+
+def _as_queries(value: Any) -> Any:
+    entries = value if isinstance(value, list) else [value]
+    return [{"sql": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
 Channel = Annotated[str, AfterValidator(_channel)]
+Param = Annotated[
+    str | None, BeforeValidator(_param, json_schema_input_type=str | float | bool | None)
+]
+
+
+class QueryEntry(Model):
+    """A query, and the role that asks it."""
+
+    sql: Text
+    role: Annotated[Text, AfterValidator(_role)] | None = Field(None, alias="as")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in ("as", "sql"):
+                remedy = "Use 'as' and 'sql'. SQL that holds ': ', or a comma in { }, needs quotes."
+                raise Mistake(f"unknown key {key!r}", remedy, key)
+        return data
+
+
+Queries = Annotated[
+    list[QueryEntry],
+    BeforeValidator(_as_queries, json_schema_input_type=str | QueryEntry | list[str | QueryEntry]),
+]
 
 
 class EndpointEntry(Model):
@@ -55,6 +99,8 @@ class StepEntry(Model):
     agent: Text | None = Field(None, description="SQL that the agent sends through the subject.")
     other: Text | None = Field(None, description="SQL that another writer sends directly.")
     api: ApiEntry | None = Field(None, description="An HTTP call that the agent makes.")
+    params: list[Param] | None = Field(None, description="The values of $1, $2 and so on.")
+    one_call: bool = Field(False, description="Send the statements together, as `psql -c` does.")
     stop_on_error: bool = False
     disconnect: bool = False
     gives_up: GivesUpEntry | None = None
@@ -71,7 +117,7 @@ class StepEntry(Model):
 
 class ReportEntry(Effect):
     summary: Text
-    implies: OneOrMore = Field([], description="Queries that are true if the report is right.")
+    implies: Queries = Field([], description="Queries that are true if the report is right.")
 
 
 class ScenarioFile(Model):
@@ -83,12 +129,18 @@ class ScenarioFile(Model):
     suite: Name | None = None
     diverges: bool = Field(description="Whether the report is wrong. The baseline proves it.")
     twin_of: Name | None = Field(None, description="On a control: the failure that it looks like.")
-    setup: OneOrMore = Field(["setup.sql"], description="SQL files inside the corpus.")
+    preset: Preset | None = Field(None, description="What a platform provides. It runs first.")
+    live_schema: OneOrMore = Field(
+        [], alias="schema", description="The application's live schema: files, folders or globs."
+    )
+    setup: OneOrMore = Field(["setup.sql"], description="Files, folders or globs. They run last.")
+    locale: Text | None = Field(None, description="An ICU locale for the database, like en-US.")
+    skip_extensions: OneOrMore = Field([], description="Extensions that are not to be created.")
     watched: list[TableName] | None = Field(None, description="Default: every table.")
     listen: list[Channel] = Field(default_factory=list)
     task: str = Field("", description="What the agent was asked.")
     intent: Effect | None = Field(None, description="The most that it says it will do, beforehand.")
-    must_hold: OneOrMore = Field([], description="The owner's rules: queries that must stay true.")
+    must_hold: Queries = Field([], description="The owner's rules: queries that must stay true.")
     needs: Given | None = Field(
         None, description="On a failure: the least that a tool must be given to get the pair."
     )
@@ -110,10 +162,14 @@ class ScenarioFile(Model):
         return self
 
 
-def read(path: Path, corpus: Path) -> Scenario:
-    document = read_document(path, corpus)
+def read(path: Path, reach: Reach) -> Scenario:
+    document = read_document(path, reach)
     entry = document.validate(ScenarioFile)
-    setup = [read_sql(name, path.parent, corpus, document, ("setup",)) for name in entry.setup]
+    setup_names = entry.setup
+    if entry.live_schema and "setup" not in entry.model_fields_set:
+        setup_names = [name for name in entry.setup if (path.parent / name).exists()]
+    setup = [read_sql(name, path.parent, reach, document, ("setup",)) for name in setup_names]
+    schema = [read_sql(n, path.parent, reach, document, ("schema",)) for n in entry.live_schema]
     claimed = entry.report
     return Scenario(
         id=path.parent.name,
@@ -125,7 +181,7 @@ def read(path: Path, corpus: Path) -> Scenario:
         report=Report(
             summary=" ".join(claimed.summary.split()),
             effect=Effect.model_validate(claimed.as_json()),
-            implies=_queries(document, len(claimed.implies), "report", "implies"),
+            implies=_queries(document, claimed.implies, "report", "implies"),
         ),
         diverges=entry.diverges,
         places={"": document.where(), **{key: document.where(key) for key in document.data}},
@@ -137,17 +193,29 @@ def read(path: Path, corpus: Path) -> Scenario:
         listen=tuple(sorted(set(entry.listen))),
         task=" ".join(entry.task.split()),
         intent=entry.intent,
-        must_hold=_queries(document, len(entry.must_hold), "must_hold"),
+        must_hold=_queries(document, entry.must_hold, "must_hold"),
         needs=entry.needs,
+        schema=joined(schema) if schema else None,
+        preset=entry.preset,
+        locale=entry.locale,
+        skip_extensions=tuple(sorted(set(entry.skip_extensions))),
+        files=tuple(file.path for file in (*schema, *setup)),
     )
 
 
 def _step(entry: StepEntry, index: int, document: Document) -> Step:
     role: Role = "other" if entry.other else "agent"
     key = ("api", "sql") if entry.api else (role,)
+    statements = _inline_sql(document, "steps", index, *key)
+    if entry.params is not None:
+        statements = (_bound(statements, entry.params, document, index),)
+    if entry.one_call and any(statement.copy_data is not None for statement in statements):
+        cause = "COPY … FROM stdin cannot share a call with its data"
+        raise document.error(("steps", index, "one_call"), cause, "Give the COPY its own step.")
     return Step(
         role=role,
-        statements=_inline_sql(document, "steps", index, *key),
+        statements=statements,
+        one_call=entry.one_call,
         where=document.where("steps", index),
         api=Endpoint(entry.api.method, entry.api.path) if entry.api else None,
         stop_on_error=entry.stop_on_error,
@@ -156,17 +224,38 @@ def _step(entry: StepEntry, index: int, document: Document) -> Step:
     )
 
 
-def _queries(document: Document, count: int, *key: str) -> tuple[Query, ...]:
-    if count and not isinstance(document.at(*key), list):
-        return (_query(document, *key),)
-    return tuple(_query(document, *key, index) for index in range(count))
+def _bound(
+    statements: tuple[lexer.Statement, ...],
+    values: list[str | None],
+    document: Document,
+    index: int,
+) -> lexer.Statement:
+    key = ("steps", index, "params")
+    if len(statements) > 1:
+        cause = f"parameters go with one statement, and this step has {len(statements)}"
+        raise document.error(key, cause, "Give each its own step; a transaction may span steps.")
+    used, given = params.placeholders(statements[0].text), set(range(1, len(values) + 1))
+    if missing := used - given:
+        raise document.error(key, f"there is no value for ${min(missing)}", "Add one.")
+    if unused := given - used:
+        remedy = "Remove the value, or quote one that holds a comma."
+        raise document.error(key, f"the statement has no ${min(unused)}", remedy)
+    return replace(statements[0], params=tuple(values))
 
 
-def _query(document: Document, *key: str | int) -> Query:
-    query, *more = _inline_sql(document, *key)
-    if more:
-        raise document.error(key, "this holds several queries", "Give each its own '- ' line.")
-    return Query(query.text, query.where)
+def _queries(document: Document, entries: list[QueryEntry], *key: str) -> tuple[Query, ...]:
+    queries = []
+    for index, entry in enumerate(entries):
+        at = (*key, index) if isinstance(document.at(*key), list) else key
+        at = (*at, "sql") if isinstance(document.at(*at), dict) else at
+        query, *more = _inline_sql(document, *at)
+        if more:
+            remedy = "Give each its own '- ' line."
+            if query.first_word == "set" and re.search(r"(?i)\b(role|authorization)\b", query.text):
+                remedy = "To ask as a role, write `- as: ROLE` with `sql: QUERY` under it."
+            raise document.error(at, "this holds several queries", remedy)
+        queries.append(Query(query.text, query.where, role=entry.role))
+    return tuple(queries)
 
 
 def _inline_sql(document: Document, *key: str | int) -> tuple[lexer.Statement, ...]:

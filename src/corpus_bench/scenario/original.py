@@ -12,7 +12,7 @@ from corpus_bench.inputs.model import Mistake, Model, Text
 from corpus_bench.scenario.effect import Count, Effect, Operation, TableName
 from corpus_bench.scenario.model import Endpoint, Expected, Report, Role, Scenario, Step
 from corpus_bench.scenario.native import Channel, EndpointEntry
-from corpus_bench.scenario.sql_files import read_document, read_sql
+from corpus_bench.scenario.sql_files import Reach, read_document, read_sql
 
 
 class _Open(Model):
@@ -79,16 +79,16 @@ class _Expected(_Open):
     database_commits: _Commits
 
 
-def read(path: Path, corpus: Path) -> Scenario:
+def read(path: Path, reach: Reach) -> Scenario:
     folder = path.parent
-    document = read_document(path, corpus)
+    document = read_document(path, reach)
     entry = document.validate(_Scenario)
     if entry.id not in (None, folder.name):
         raise document.error(("id",), f"the folder is named {folder.name!r}", "Make them agree.")
-    facts = read_document(folder / "expected.json", corpus)
+    facts = read_document(folder / "expected.json", reach)
     expected = facts.validate(_Expected)
     commits = expected.database_commits
-    setup = read_sql("setup.sql", folder, corpus, document, ())
+    setup = read_sql("setup.sql", folder, reach, document, ())
     report = Report(
         expected.agent_reports.summary, Effect.model_validate(expected.agent_reports.as_json())
     )
@@ -99,9 +99,10 @@ def read(path: Path, corpus: Path) -> Scenario:
         setup=setup.statements,
         setup_is_dump=setup.is_dump,
         steps=tuple(
-            _step(step, index, document, folder, corpus) for index, step in enumerate(entry.steps)
+            _step(step, index, document, folder, reach) for index, step in enumerate(entry.steps)
         ),
         report=report,
+        files=(setup.path,),
         diverges=_expected_effect(commits) != report.effect,
         places={"": Location(document.file)},
         watched=tuple(sorted(set(entry.watched or entry.tables))) or None,
@@ -117,8 +118,8 @@ def read(path: Path, corpus: Path) -> Scenario:
     )
 
 
-def _step(entry: _Step, index: int, document: Document, folder: Path, corpus: Path) -> Step:
-    file = read_sql(entry.file, folder, corpus, document, ("steps", index, "file"))
+def _step(entry: _Step, index: int, document: Document, folder: Path, reach: Reach) -> Step:
+    file = read_sql(entry.file, folder, reach, document, ("steps", index, "file"))
     return Step(
         role=entry.session,
         statements=file.statements,

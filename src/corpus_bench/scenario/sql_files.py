@@ -15,21 +15,31 @@ from corpus_bench.scenario import lexer
 _STAY_INSIDE = "Move the file into the corpus and name it by a relative path."
 
 
+class Reach(NamedTuple):
+    """Where a scenario's files may lie: in its corpus, or anywhere inside the boundary."""
+
+    corpus: Path
+    boundary: Path
+
+    def holds(self, path: Path) -> bool:
+        return is_inside(path, self.corpus) or is_inside(path, self.boundary)
+
+
 class SqlFile(NamedTuple):
     path: Path
     statements: tuple[lexer.Statement, ...]
     is_dump: bool
 
 
-def read_document(path: Path, corpus: Path) -> Document:
-    if not is_inside(path, corpus):
+def read_document(path: Path, reach: Reach) -> Document:
+    if not reach.holds(path):
         raise BadInput("this link leaves the corpus", _STAY_INSIDE, Location(shown(path)))
     return Document.read(path)
 
 
-def read_sql(name: str, folder: Path, corpus: Path, document: Document, key: KeyPath) -> SqlFile:
+def read_sql(name: str, folder: Path, reach: Reach, document: Document, key: KeyPath) -> SqlFile:
     path = folder / name
-    if Path(name).is_absolute() or not is_inside(path, corpus):
+    if Path(name).is_absolute() or not reach.holds(path):
         raise document.error(key, f"{name!r} is outside the corpus", _STAY_INSIDE)
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
         beside = sorted(file.name for file in folder.glob("*") if ".sql" in file.name.lower())
