@@ -56,7 +56,7 @@ def test_every_failure_has_exactly_one_twin():
 def test_a_pair_shares_its_suite_and_every_suite_has_enough():
     assert [twin.id for failure, twin in OUR_PAIRS if twin.suite != failure.suite] == []
     others = ("transactions", "rows", "values", "schema", "privileges", "outside", "guards")
-    least = Counter(dict.fromkeys(others, 3), harm=10, reports=8)
+    least = Counter(dict.fromkeys(others, 3), harm=12, reports=8)
     pairs = Counter(failure.suite for failure, _ in OUR_PAIRS)
     assert set(pairs) == set(least)
     assert pairs >= least
