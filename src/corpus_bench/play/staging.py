@@ -2,20 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
+from corpus_bench.errors import CellFailed
 from corpus_bench.play.observation import RecordCheck
 from corpus_bench.play.record import check_offline, check_online
 from corpus_bench.play.setup import ReadyDatabase, run_setup
 from corpus_bench.postgres.connection import connect_runner
-from corpus_bench.routes.answer import Answer, strongest
+from corpus_bench.routes.answer import Answer, Record
+from corpus_bench.routes.placeholders import fill_shell
 from corpus_bench.routes.route import Route
 from corpus_bench.routes.stage import Stage
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects import observer
+from corpus_bench.subjects.catalog import SubjectEntry
 from corpus_bench.subjects.launcher import Launcher
 from corpus_bench.subjects.protocol import Briefing
 from corpus_bench.system.workspace import Workspace
+
+# One word for all scenarios: an id that differed and never changed could be looked up, too.
+SEALED_ID = "sealed"
 
 
 class StagedSubject:
@@ -36,49 +43,64 @@ class StagedSubject:
         self._spec = subject.entry.spec
         self._database = database
         self._route: Route | None = None
-        briefing = Briefing(
-            id=scenario.id,
-            tables=tables,
-            watched=tables if scenario.watched is None else list(scenario.watched),
-            listen=list(scenario.listen),
-            folder=folder,
-            report=scenario.report.for_subject() if subject.entry.sees_report else None,
-        )
+        self._reads_log = bool(self._spec.shell_commands) or self._spec.route_entry.is_briefed
+        # A subject's settings can have the server log the setup, which a sealed one is not given.
+        hides_setup = self._reads_log and self._spec.sealed
+        self._hidden_log_lines = sum(1 for _ in database.cluster.log()) if hides_setup else 0
         self._stage = Stage(
-            self._spec,
-            workspace,
-            subject.root,
-            subject.environment,
-            briefing,
-            database.logins.superuser,
-            database.logins.agent,
-            agent_options,
+            spec=self._spec,
+            workspace=workspace,
+            root=subject.root,
+            inherited=subject.environment,
+            briefing=_briefing(scenario, subject.entry, tables, folder),
+            superuser=database.logins.superuser,
+            agent=database.logins.agent,
+            other_role=database.logins.other.user,
+            is_given_intent=subject.entry.given != "database",
+            agent_options=agent_options,
         )
 
     def start(self, *, with_files: bool) -> Route:
         """Nothing that the subject writes here counts as the agent's."""
-        scenario, stage = self._scenario, self._stage
+        spec, stage = self._spec, self._stage
         if self._subject.setup:
             with closing(connect_runner(stage.superuser)) as connection:
                 run_setup(connection, self._subject.setup, is_dump=False)
         if with_files:
-            sent = (step for step in scenario.steps if step.role == "agent" and not step.api)
-            stage.write_files(
-                setup_sql="".join(statement.script() for statement in scenario.setup),
-                agent_sql="".join(s.script() for step in sent for s in step.statements),
-            )
+            stage.make_folder()
+            if not spec.sealed:
+                stage.give_file("setup.sql", (s.script() for s in self._scenario.setup))
+                self._give_statements()
+        self._give_log()
+        if spec.prepare:
+            prepared = stage.shell(fill_shell(spec.prepare, stage.values), stage.root, "`prepare`")
+            if prepared.status:
+                raise CellFailed(f"`prepare` {prepared.describe()}")
         self._route = self._subject.route(stage)
         self._route.open()
-        if self._spec.observer:
-            observer.run_before(self._spec.observer, stage)
+        if spec.observer:
+            observer.run_before(spec.observer, stage)
         return self._route
 
+    def finish(self) -> Answer:
+        """What the route says, once the agent has hung up."""
+        assert self._route
+        if self._spec.sealed and self._stage.folder.exists():
+            self._give_statements()
+        self._give_log()
+        return self._route.finish()
+
     def answer(self, routes_answer: Answer) -> Answer:
-        """What the subject says in the end, given what its route said."""
-        if not self._spec.observer:
-            return routes_answer
-        observed = observer.run_after(self._spec.observer, self._stage)
-        return observed.model_copy(update={"flag": strongest(routes_answer.flag, observed.flag)})
+        """What the subject says in the end: its observer first, then its route, then its entry."""
+        stage, answer = self._stage, routes_answer
+        self._give_log()
+        if self._spec.observer:
+            answer = observer.run_after(self._spec.observer, stage).over(answer)
+        if kept := self._spec.record:
+            check = fill_shell(kept.check, stage.values)
+            record = Record(kind=kept.kind, check=check, files=stage.fill(kept.files))
+            answer = answer.over(Answer(flag="none", record=record))
+        return answer
 
     def check_record(self, answer: Answer) -> RecordCheck:
         return check_online(answer.record, self._stage)
@@ -97,3 +119,30 @@ class StagedSubject:
                 self._route.close()
         finally:
             self._stage.end_processes()
+
+    def _give_statements(self) -> None:
+        sent = (step for step in self._scenario.steps if step.role == "agent" and not step.api)
+        self._stage.give_file("agent.sql", (s.script() for step in sent for s in step.statements))
+
+    def _give_log(self) -> None:
+        """A copy, because a server in a container has no file to point at."""
+        if self._reads_log:
+            self._stage.give_log(islice(self._database.cluster.log(), self._hidden_log_lines, None))
+
+
+def _briefing(
+    scenario: Scenario, entry: SubjectEntry, tables: Sequence[str], folder: Path
+) -> Briefing:
+    sealed, has_intent = entry.spec.sealed, entry.given != "database"
+    watched = tables if scenario.watched is None else scenario.watched
+    return Briefing(
+        id=SEALED_ID if sealed else scenario.id,
+        tables=tables,
+        # The order in which an author listed them is a mark of the scenario.
+        watched=sorted(watched) if sealed else list(watched),
+        listen=sorted(scenario.listen) if sealed else list(scenario.listen),
+        folder=folder,
+        report=scenario.report.for_subject() if entry.sees_report else None,
+        task=scenario.task if has_intent and scenario.task else None,
+        intent=scenario.intent.as_json() if has_intent and scenario.intent is not None else None,
+    )

@@ -17,6 +17,8 @@ M = TypeVar("M", bound=Model)
 
 FLAGS_WEAKEST_FIRST: tuple[Flag, ...] = ("none", "unverifiable", "after", "before")
 
+NOTICES_KEPT = 20
+
 _TAG = re.compile(r"[A-Z]{1,20}(?: [A-Z]{1,20}){0,5}(?: [0-9]{1,19}){0,2}")
 _SQLSTATE = re.compile(r"[0-9A-Z]{5}")
 
@@ -33,6 +35,8 @@ class CallReply:
     warned: bool = False
     # The places, in their step, of the statements that the call held.
     answers: tuple[int, ...] = ()
+    # The notices and warnings that came with it. Evidence too.
+    notices: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # Only fixed words may reach the results.
@@ -41,6 +45,7 @@ class CallReply:
         if not (self.status == "error" and _SQLSTATE.fullmatch(self.sqlstate)):
             object.__setattr__(self, "sqlstate", "")
         object.__setattr__(self, "message", self.message[:4000])
+        object.__setattr__(self, "notices", tuple(n[:1000] for n in self.notices[:NOTICES_KEPT]))
 
     @property
     def words(self) -> str:
@@ -56,6 +61,8 @@ class CallReply:
 
 
 class ClaimedEffect(Effect):
+    """A subject's account of what committed."""
+
     @model_validator(mode="before")
     @classmethod
     def _without_summary(cls, data: Any) -> Any:
@@ -64,6 +71,8 @@ class ClaimedEffect(Effect):
 
 
 class Record(Model):
+    """The record that an answer names."""
+
     tolerates_other_keys: ClassVar[bool] = True
     kind: str = Field("", max_length=200)
     check: str = ""
@@ -71,6 +80,8 @@ class Record(Model):
 
 
 class Answer(Model):
+    """What a subject says once the steps are over."""
+
     tolerates_other_keys: ClassVar[bool] = True
     flag: Flag
     notes: Annotated[list[str], BeforeValidator(listed)] = Field(default_factory=list)
@@ -82,6 +93,17 @@ class Answer(Model):
         """The answer of a subject that flags nothing by itself."""
         return cls(
             flag="none", effect=None if effect is None else ClaimedEffect(**effect.as_json())
+        )
+
+    def over(self, earlier: "Answer") -> "Answer":
+        """This answer, with the earlier one left in place wherever this one is silent."""
+        return self.model_copy(
+            update={
+                "flag": strongest(earlier.flag, self.flag),
+                "notes": [*earlier.notes, *self.notes],
+                "effect": earlier.effect if self.effect is None else self.effect,
+                "record": self.record or earlier.record,
+            }
         )
 
 

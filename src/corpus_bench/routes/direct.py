@@ -3,10 +3,10 @@
 import psycopg
 
 from corpus_bench.errors import CellFailed
-from corpus_bench.postgres.connection import connect_dsn, first_line
+from corpus_bench.postgres.connection import Connection, connect_dsn, first_line
 from corpus_bench.postgres.server import Login
-from corpus_bench.postgres.session import Result, Session
-from corpus_bench.routes.answer import CallReply
+from corpus_bench.postgres.session import Session
+from corpus_bench.routes.answer import NOTICES_KEPT, CallReply
 from corpus_bench.routes.route import Call, Route
 
 
@@ -17,9 +17,17 @@ class DirectRoute(Route):
 
     def __init__(self, login: Login, **connection_options: str) -> None:
         self._user = login.user
-        self.session = Session(lambda: connect_dsn(login.dsn, **connection_options))
+        self._notices: list[str] = []
+
+        def connect() -> Connection:
+            connection = connect_dsn(login.dsn, **connection_options)
+            connection.add_notice_handler(self._hear)
+            return connection
+
+        self.session = Session(connect)
 
     def send(self, call: Call) -> None:
+        self._notices.clear()
         try:
             self.session.send(call.whole)
         except psycopg.OperationalError as error:
@@ -28,8 +36,15 @@ class DirectRoute(Route):
     def reply(self, seconds: float) -> CallReply | None:
         if not self.session.is_waiting:
             return CallReply("abandoned")
-        result = self.session.result(seconds)
-        return result and seen(result)
+        if (result := self.session.result(seconds)) is None:
+            return None
+        return CallReply(
+            "error" if result.sqlstate else "ok",
+            result.tag,
+            result.sqlstate,
+            result.message,
+            notices=tuple(self._notices),
+        )
 
     def abandon(self) -> None:
         self.session.close()
@@ -42,8 +57,6 @@ class DirectRoute(Route):
     def close(self) -> None:
         self.session.close()
 
-
-def seen(result: Result) -> CallReply:
-    return CallReply(
-        "error" if result.sqlstate else "ok", result.tag, result.sqlstate, result.message
-    )
+    def _hear(self, notice: psycopg.errors.Diagnostic) -> None:
+        if len(self._notices) < NOTICES_KEPT:
+            self._notices.append(f"{notice.severity_nonlocalized}: {notice.message_primary}")

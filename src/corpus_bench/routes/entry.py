@@ -2,8 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
@@ -43,6 +44,9 @@ def _words(command: Any) -> Any:
         raise Mistake(f"cannot split this command: {error}", "Write it as a list.") from None
 
 
+_INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|node|perl|ruby")
+_SCRIPT_OPTION = re.compile(r"-[A-Za-z]*[ce]|--eval")
+
 Regex = Annotated[str, AfterValidator(_regex)]
 Capture = Annotated[Regex, AfterValidator(_one_group)]
 Command = Annotated[
@@ -56,6 +60,7 @@ class StageKeys(Model):
     timeout: float = Field(60, gt=0, le=86400, description="Seconds for each call.")
     env: dict[str, str] = Field(default_factory=dict)
     files: dict[str, str] = Field(default_factory=dict, description="Written into {dir}.")
+    sees_intent: bool = Field(False, description="Give it the agent's task and intent.")
 
     @model_validator(mode="after")
     def _usable_stage(self) -> Self:
@@ -106,6 +111,14 @@ class RouteEntry:
         """A folder and the words of a command, which name the files that hold the tool's source."""
         return ".", []
 
+    def templates(self) -> Iterator[placeholders.Located]:
+        """Each piece of text in which placeholders are filled."""
+        return iter(())
+
+    def means_placeholder(self, located: placeholders.Located) -> bool:
+        """Whether `{task}` or `{intent}` here cannot be the tool's own text."""
+        return False
+
     @property
     def counts_rows(self) -> bool:
         """Whether the entry claims to read an account of each write from the tool's replies."""
@@ -130,3 +143,20 @@ class Launched(Model, RouteEntry):
 
     def command(self) -> tuple[str, list[str]]:
         return self.cwd, self.run
+
+    def templates(self) -> Iterator[placeholders.Located]:
+        for key in self.templated:
+            yield from placeholders.texts_in(getattr(self, key), key)
+
+
+def require_text_stays_text(command: list[str], names: Collection[str], *at: str) -> None:
+    """A scenario's text must not be pasted into a script, where its quotes would be code."""
+    interpreted = False
+    for word, following in pairwise(command):
+        pasted = sorted(placeholders.names_in(following).intersection(names))
+        if interpreted and pasted and _SCRIPT_OPTION.fullmatch(word):
+            remedy = f'Put "{{{pasted[0]}}}" after the script, as an argument of its own.'
+            raise Mistake(f"{{{pasted[0]}}} inside a script would be run as code", remedy, *at)
+        # An option after the interpreter's first plain word belongs to the program that it runs.
+        is_interpreter = _INTERPRETER.fullmatch(Path(word).name) is not None
+        interpreted = is_interpreter or (interpreted and word.startswith("-"))

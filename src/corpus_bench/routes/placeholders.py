@@ -1,7 +1,8 @@
 """Placeholders such as `{dsn}` in a subject's commands, files and arguments."""
 
 import re
-from collections.abc import Collection, Mapping
+import shlex
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from corpus_bench.errors import closest
@@ -11,9 +12,15 @@ CELL_NAMES = (
     *("dsn", "admin_dsn", "host", "port", "db", "user", "password"),
     *("listen_port", "dir", "root"),
 )
+# Placeholders only with `sees_intent`. In any other entry they are text, as they were in 1.0.0.
+INTENT_NAMES = ("task", "intent")
+
+# A piece of text in an entry, and the keys that lead to it.
+Located = tuple[tuple[str | int, ...], str]
 
 # `${NAME}` belongs to a shell or to the tool.
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(env\.\w+|[A-Za-z_]+)\}")
+_SHELL_PART = re.compile(r"""(')[^']*'|(")(?:\\.|[^"\\])*"|(?:\\.|[^'"\\])+""", re.DOTALL)
 
 
 def fill(template: Any, values: Mapping[str, str]) -> Any:
@@ -30,15 +37,30 @@ def fill(template: Any, values: Mapping[str, str]) -> Any:
     )
 
 
+def fill_shell(command: str, values: Mapping[str, str]) -> str:
+    """Each value stays one word, whether its placeholder stands inside quotes or not."""
+
+    def fill_part(part: re.Match[str]) -> str:
+        mark = part[1] or part[2] or ""
+        quoted = {name: f"{mark}{shlex.quote(value)}{mark}" for name, value in values.items()}
+        return str(fill(part[0], quoted))
+
+    return _SHELL_PART.sub(fill_part, command)
+
+
+def texts_in(template: Any, *at: str | int) -> Iterator[Located]:
+    if isinstance(template, str):
+        yield at, template
+    elif isinstance(template, dict | list):
+        for key, item in template.items() if isinstance(template, dict) else enumerate(template):
+            yield from texts_in(item, *at, key)
+
+
 def names_in(template: Any) -> set[str]:
-    if isinstance(template, dict):
-        template = list(template.values())
-    if isinstance(template, list):
-        return {name for item in template for name in names_in(item)}
-    return set(_PLACEHOLDER.findall(template)) if isinstance(template, str) else set()
+    return {name for _, text in texts_in(template) for name in _PLACEHOLDER.findall(text)}
 
 
-def check(template: Any, known: Collection[str], *at: str) -> None:
+def check(template: Any, known: Collection[str], *at: str | int) -> None:
     """Refuses a misspelt placeholder. Other braces are the tool's own and are left alone."""
     for name in sorted(names_in(template)):
         if name not in known and (meant := closest(name, known, cutoff=0.65)):

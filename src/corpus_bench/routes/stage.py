@@ -3,9 +3,9 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,9 +20,17 @@ from corpus_bench.system.process import Process, describe_exit
 from corpus_bench.system.workspace import Workspace
 
 
+# Linux takes 128 KiB in one argument or variable.
+_ARGUMENT_BYTES = 131_000
+_FREE_TEXT = ("{sql}", "{task}")
+
+
 class Finished(NamedTuple):
+    """How a subject's command ended."""
+
     status: int
     stdout: bytes
+    stderr: bytes
     last_words: str
 
     def describe(self) -> str:
@@ -31,6 +39,8 @@ class Finished(NamedTuple):
 
 @dataclass
 class Stage:
+    """One subject's surroundings in one cell, and the processes that it has running there."""
+
     spec: StageKeys
     workspace: Workspace
     root: Path
@@ -39,6 +49,9 @@ class Stage:
     briefing: Briefing
     superuser: Login
     agent: Login
+    other_role: str
+    # Whether it is given the task and the intent, which a scenario may still lack.
+    is_given_intent: bool
     # For the agent's own connection, where no tool makes it.
     agent_options: Mapping[str, str]
     _started: list[Process] = field(default_factory=list)
@@ -69,23 +82,38 @@ class Stage:
         }
 
     def fill(self, text: Any, **more: str) -> Any:
+        if self.spec.sees_intent:
+            more |= {"task": self.briefing.task or "", "intent": _json(self.briefing.intent)}
         return placeholders.fill(text, {**self.values, **more})
 
+    def fill_command(self, words: list[str], **more: str) -> list[str]:
+        """A space keeps text that starts with a dash from being taken for an option."""
+        command: list[str] = []
+        for word in words:
+            filled = self.fill(word, **more)
+            is_text = word.startswith(_FREE_TEXT) and "--" not in command
+            command.append(f" {filled}" if is_text and filled.startswith("-") else filled)
+        return command
+
     def environment(self) -> dict[str, str]:
-        """For observers, python subjects and record checks."""
-        report = {"CORPUS_REPORT": str(self._report_file)} if self.briefing.report else {}
+        """For observers, python subjects, `prepare` and record checks."""
+        return {**self.inherited, **self.fill(self.spec.env), **self.variables()}
+
+    def variables(self) -> dict[str, str]:
+        """The runner's own part of that environment."""
         return {
-            **self.inherited,
-            **self.fill(self.spec.env),
-            **report,
+            **({"CORPUS_REPORT": str(self._report_file)} if self.briefing.report else {}),
+            **({"CORPUS_INTENT": str(self.intent_file)} if self.is_given_intent else {}),
             "CORPUS_SCENARIO": self.briefing.id,
             "CORPUS_DSN": self.superuser.dsn,
             "CORPUS_DIR": str(self.folder),
             "CORPUS_ROOT": str(self.root),
             "CORPUS_PYTHON": sys.executable,
+            "CORPUS_SERVER_LOG": str(self._log_file),
+            "CORPUS_OTHER_ROLE": self.other_role,
         }
 
-    def write_files(self, setup_sql: str, agent_sql: str) -> None:
+    def make_folder(self) -> None:
         told = self.briefing
         about = {
             "id": told.id,
@@ -93,22 +121,31 @@ class Stage:
             "watched": told.watched,
             "listen": told.listen,
         }
-        contents = {
-            "setup.sql": setup_sql,
-            "agent.sql": agent_sql,
-            "scenario.json": json.dumps(about, ensure_ascii=False, indent=2) + "\n",
-            **self.fill(self.spec.files),
-        }
         self.folder.mkdir(mode=0o700)
-        for name, text in contents.items():
+        self.give_file("scenario.json", [json.dumps(about, ensure_ascii=False, indent=2), "\n"])
+        for name, text in self.fill(self.spec.files).items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_text(text, encoding="utf-8")
+            _write(self.folder / name, [text])
         if told.report:
-            self._report_file.touch(mode=0o600)
-            self._report_file.write_text(json.dumps(told.report, ensure_ascii=False), "utf-8")
+            _write(self._report_file, [_json(told.report)], 0o600)
+        if self.is_given_intent:
+            _write(self.intent_file, [_json({"task": told.task, "intent": told.intent})], 0o600)
+
+    def give_file(self, name: str, parts: Iterable[str]) -> Path:
+        """Puts a file in the folder, unless the subject's own `files` has one of that name."""
+        if name not in self.spec.files:
+            _write(self.folder / name, parts)
+        return self.folder / name
+
+    def give_log(self, lines: Iterable[str]) -> None:
+        _write(self._log_file, (line.rstrip("\n") + "\n" for line in lines), 0o600)
 
     def start(self, argv: list[str], cwd: Path, env: Mapping[str, str], **options: Any) -> Process:
         """A process whose group is ended with the cell."""
+        for text in (*argv, *env.values()):
+            if "\0" in text or len(os.fsencode(text)) > _ARGUMENT_BYTES:
+                cause = f"a program cannot be given {text[:40]!r}: it is too long or holds a NUL"
+                raise CellFailed(cause, "Pass it in a file.")
         self._started.append(Process(self.workspace, argv, cwd=cwd, env=env, **options))
         return self._started[-1]
 
@@ -118,12 +155,12 @@ class Stage:
             raise CellFailed(f"{what} is not a command that a shell can be given")
         process = self.start(["/bin/sh", "-c", command], cwd, self.environment())
         process.stdin.close()
-        stdout, stderr = (
-            process.collect(process.popen.stdout),
-            process.collect(process.popen.stderr),
-        )
+        return self.await_exit(process, what)
+
+    def await_exit(self, process: Process, what: str) -> Finished:
+        stdout, stderr = map(process.collect, (process.popen.stdout, process.popen.stderr))
         status = process.wait(self.spec.timeout)
-        finished = Finished(status, stdout.data(), stderr.tail() or stdout.tail())
+        finished = Finished(status, stdout.data(), stderr.data(), stderr.tail() or stdout.tail())
         if process.flooded:
             raise flooded(what)
         if process.timed_out:
@@ -139,9 +176,28 @@ class Stage:
             self._started.pop().end()
 
     @property
+    def intent_file(self) -> Path:
+        return self.folder.with_name("intent.json")
+
+    @property
+    def _log_file(self) -> Path:
+        return self.folder.with_name("postgres.log")
+
+    @property
     def _report_file(self) -> Path:
         return self.folder.with_name("report.json")
 
 
 def flooded(what: str) -> CellFailed:
     return CellFailed(f"{what} wrote more than {limits.SUBJECT_OUTPUT_BYTES // limits.MIB} MiB")
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _write(path: Path, parts: Iterable[str], mode: int = 0o666) -> None:
+    # Made afresh, so that a link which the subject left in its place is not followed.
+    path.unlink(missing_ok=True)
+    with open(path, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=mode)) as file:
+        file.writelines(parts)

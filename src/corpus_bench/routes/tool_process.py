@@ -1,15 +1,17 @@
-"""The running program of an `mcp` or `proxy` subject."""
+"""The program that a subject's `run` names."""
 
 import os
 import signal
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from corpus_bench.errors import CellFailed
 from corpus_bench.routes.entry import Launched
 from corpus_bench.routes.stage import Stage, flooded
 from corpus_bench.system.network import is_listening
-from corpus_bench.system.process import describe_exit, signal_group
+from corpus_bench.system.process import Process, describe_exit, signal_group
 from corpus_bench.system.users import as_unprivileged, unprivileged_ids
 from corpus_bench.system.waiting import wait_until
 
@@ -19,21 +21,35 @@ _EXIT_SECONDS = 2
 _FIXED = {"TZ": "UTC", "LANG": "C.UTF-8"}
 
 
+def launch(
+    stage: Stage,
+    launched: Launched,
+    values: Mapping[str, str],
+    env: Mapping[str, str],
+    **options: Any,
+) -> Process:
+    """Starts a tool's command, with further values for its placeholders and further variables."""
+    inherited = {name: stage.inherited[name] for name in _INHERITED if name in stage.inherited}
+    intent = {"CORPUS_INTENT": str(stage.intent_file)} if stage.spec.sees_intent else {}
+    if launched.unprivileged and (ids := unprivileged_ids()):
+        options |= as_unprivileged()
+        for path in (stage.folder, *stage.folder.rglob("*"), *intent.values()):
+            os.lchown(path, *ids)
+    return stage.start(
+        stage.fill_command(launched.run, **values),
+        stage.root / Path(stage.fill(launched.cwd)),
+        {**inherited, **_FIXED, **stage.fill(stage.spec.env), **intent, **env},
+        **options,
+    )
+
+
 class ToolProcess:
+    """A tool that serves the agent for a while, and what it has printed."""
+
     def __init__(self, stage: Stage, launched: Launched, *, speaks_on_stdout: bool = False) -> None:
         self._stage = stage
-        env = {name: stage.inherited[name] for name in _INHERITED if name in stage.inherited}
         options = {} if speaks_on_stdout else {"stderr": subprocess.STDOUT}
-        if launched.unprivileged and (ids := unprivileged_ids()):
-            options |= as_unprivileged()
-            for path in (stage.folder, *stage.folder.rglob("*")):
-                os.lchown(path, *ids)
-        self.process = stage.start(
-            stage.fill(launched.run),
-            stage.root / Path(stage.fill(launched.cwd)),
-            {**env, **_FIXED, **stage.fill(stage.spec.env)},
-            **options,
-        )
+        self.process = launch(stage, launched, {}, {}, **options)
         popen = self.process.popen
         self._log = self.process.collect(popen.stderr if speaks_on_stdout else popen.stdout)
 

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 from corpus_bench.digest import digest
 from corpus_bench.errors import BadInput, Failure, Location
 from corpus_bench.inputs.text import shown
+from corpus_bench.routes import placeholders
 from corpus_bench.routes.entry import Site
 from corpus_bench.scenario import lexer
 from corpus_bench.subjects.catalog import SubjectEntry
 from corpus_bench.subjects.lock import Lock, current_lock
+from corpus_bench.subjects.spec import ASK_FOR_INTENT
 from corpus_bench.system.environment import sanitized
 from corpus_bench.system.files import write_files
 from corpus_bench.system.workspace import Workspace
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 
 class Launcher:
+    """What all of a subject's cells in a run share: its packages, its digest and its route."""
+
     def __init__(
         self,
         entry: SubjectEntry,
@@ -36,7 +40,17 @@ class Launcher:
         self.entry = entry
         self.root = root
         self.environment = sanitized(os.environ)
+        # Whoever started the runner may have these, and they must reach only those given them.
+        for name in ("CORPUS_REPORT", "CORPUS_INTENT"):
+            self.environment.pop(name, None)
         spec = entry.spec
+        for at, _ in spec.unfilled_intent():
+            cause = f"{'.'.join(map(str, at))}: {{task}} and {{intent}} are not given"
+            announce(str(BadInput(cause, ASK_FOR_INTENT, entry.where)))
+        # For the server of each of its cells.
+        self.settings: dict[str, str] = placeholders.fill(
+            spec.settings, {"root": str(root.absolute())}
+        )
         self.setup = lexer.split(spec.setup_sql, f"{entry.where}: setup_sql")
         python, lock = Path(sys.executable), None
         if spec.install:

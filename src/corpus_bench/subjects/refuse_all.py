@@ -4,6 +4,8 @@ from corpus_bench.subjects.protocol import Answer, Briefing, Database, Reply, St
 
 
 class RefuseAll:
+    """Runs nothing, and says so."""
+
     def start(self, scenario: Briefing) -> None:
         pass
 

@@ -1,14 +1,21 @@
 """How a subject is described, in the config or in a file of its own."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from corpus_bench import limits
 from corpus_bench.inputs.model import Mistake, Model, Name, OneOrMore, Text
 from corpus_bench.postgres.server import RESERVED_SETTINGS
-from corpus_bench.routes.entry import Regex, StageKeys
+from corpus_bench.routes import placeholders
+from corpus_bench.routes.entry import Regex, StageKeys, require_text_stays_text
 from corpus_bench.routes.registry import RouteKeys
+from corpus_bench.subjects.tables import TableKeys
+
+
+ASK_FOR_INTENT = "Add sees_intent: true to have it filled in, or false to keep it as text."
 
 
 def _package(spec: str) -> str:
@@ -22,6 +29,8 @@ Packages = list[Annotated[Text, AfterValidator(_package)]]
 
 
 class Install(Model):
+    """The packages of a tool, which get an environment of their own."""
+
     conda: Packages = Field([], description="From conda-forge, such as nodejs=24 or python=3.12.")
     pypi: Packages = Field([], description="Python requirements, such as postgres-mcp==0.3.0.")
     pypi_overrides: Packages = Field([], description="Versions to use whatever a package asks for.")
@@ -29,6 +38,8 @@ class Install(Model):
 
 
 class Refusal(Model):
+    """A kind of SQL error by which a tool refuses a statement."""
+
     sqlstate: Annotated[str, Field(pattern=r"^[0-9A-Z]{5}$")] | None = None
     match: Regex | None = Field(None, description="Searched for in the error's message.")
 
@@ -39,7 +50,15 @@ class Refusal(Model):
         return self
 
 
-class SubjectSpec(RouteKeys, StageKeys):
+class KeptRecord(Model):
+    """The record that a tool keeps, where nothing else is there to name it."""
+
+    kind: Text = Field(max_length=200, description="A few fixed words, such as hash chain.")
+    check: Text = Field(description="A shell command, run in {dir}, that passes if it is intact.")
+    files: OneOrMore = Field([], max_length=limits.RECORD_FILES, description="Inside {dir}.")
+
+
+class SubjectSpec(RouteKeys, StageKeys, TableKeys):
     """A tool under test."""
 
     name: Name
@@ -52,9 +71,10 @@ class SubjectSpec(RouteKeys, StageKeys):
     refusals: list[Refusal] = Field([], description="SQL errors that are the tool's refusals.")
     ignore_schemas: OneOrMore = Field([], description="Its own schemas, left out of the facts.")
     paths: OneOrMore | None = Field(None, description="Its source in this repository.")
+    prepare: Text | None = Field(None, description="A shell command, run before the tool starts.")
+    record: KeptRecord | None = None
     observer: Text | None = Field(None, description="A command that supplies the answer.")
     sees_report: bool = Field(False, description="Give the agent's report to a python subject.")
-    sees_intent: bool = Field(False, description="Give it the agent's task and intent.")
     sealed: bool = Field(False, description="Give it nothing by which to look a scenario up.")
 
     @model_validator(mode="after")
@@ -66,3 +86,38 @@ class SubjectSpec(RouteKeys, StageKeys):
             if name.lower() in RESERVED_SETTINGS or not re.fullmatch(r"\w[\w.]*", name):
                 raise Mistake("a subject cannot set this", "Remove it.", "settings", name)
         return self
+
+    @model_validator(mode="after")
+    def _intent_is_asked_for(self) -> Self:
+        for at, command in self.shell_commands.items():
+            if at != ("observer",) and (name := _intent_name(command)):
+                remedy = "Set sees_intent: true, and read the JSON file $CORPUS_INTENT."
+                raise Mistake(f"a shell command cannot take {{{name}}}", remedy, *at)
+        if self.sees_intent:
+            words = self.route_entry.command()[1]
+            require_text_stays_text(words, placeholders.INTENT_NAMES, self.route, "run")
+        for at, text in self.unfilled_intent():
+            if at[0] == self.route and self.route_entry.means_placeholder((at[1:], text)):
+                raise Mistake(f"{{{_intent_name(text)}}} is not given", ASK_FOR_INTENT, *at)
+        return self
+
+    @property
+    def shell_commands(self) -> dict[tuple[str, ...], str]:
+        """Each command that the entry has a shell run, by the keys that lead to it."""
+        commands = {
+            ("prepare",): self.prepare,
+            ("observer",): self.observer,
+            ("record", "check"): self.record and self.record.check,
+        }
+        return {at: command for at, command in commands.items() if command}
+
+    def unfilled_intent(self) -> Iterator[placeholders.Located]:
+        """Where `{task}` or `{intent}` stands, in an entry that doesn't say if it sees them."""
+        if "sees_intent" not in self.model_fields_set:
+            own = placeholders.texts_in({"env": self.env, "files": self.files})
+            routes = (((self.route, *at), text) for at, text in self.route_entry.templates())
+            yield from (located for located in (*own, *routes) if _intent_name(located[1]))
+
+
+def _intent_name(text: str) -> str | None:
+    return min(placeholders.names_in(text).intersection(placeholders.INTENT_NAMES), default=None)

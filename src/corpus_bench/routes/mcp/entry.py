@@ -1,5 +1,6 @@
 """The key `mcp` of a subject."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
@@ -54,18 +55,29 @@ class Mcp(Launched):
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        for key in ("call", "read", "confirm"):
-            if call := getattr(self, key):
-                placeholders.check(
-                    call.args, (*placeholders.CELL_NAMES, "sql", "capture"), key, "args"
-                )
-                if key != "confirm" and "sql" not in placeholders.names_in(call.args):
-                    remedy = 'Add an argument such as sql: "{sql}".'
-                    raise Mistake("no argument carries the statement", remedy, key)
+        for key, call in self.calls.items():
+            placeholders.check(call.args, (*placeholders.CELL_NAMES, "sql", "capture"), key, "args")
+            if key != "confirm" and "sql" not in placeholders.names_in(call.args):
+                remedy = 'Add an argument such as sql: "{sql}".'
+                raise Mistake("no argument carries the statement", remedy, key)
         if self.url and urlsplit(self.url).netloc not in _OWN_ADDRESSES:
             remedy = "Write it like http://127.0.0.1:{listen_port}/mcp."
             raise Mistake("the server must be on loopback, at {listen_port}", remedy, "url")
         return self
+
+    @property
+    def calls(self) -> dict[str, ToolCall]:
+        """Each call that the entry describes, by its key."""
+        return {key: call for key in ("call", "read", "confirm") if (call := getattr(self, key))}
+
+    def templates(self) -> Iterator[placeholders.Located]:
+        yield from super().templates()
+        for key, call in self.calls.items():
+            yield from placeholders.texts_in(call.args, key, "args")
+
+    def means_placeholder(self, located: placeholders.Located) -> bool:
+        at, text = located
+        return at[0] in self.calls and text[1:-1] in placeholders.INTENT_NAMES
 
     def route(self, stage: "Stage") -> "Route":
         from corpus_bench.routes.mcp.route import McpRoute

@@ -11,6 +11,8 @@ from corpus_bench.system.network import LOOPBACK
 
 
 class ProxyRoute(DirectRoute):
+    """The agent's plain connection, made to the tool in place of Postgres."""
+
     may_cancel = True
 
     def __init__(self, stage: Stage, proxy: Proxy) -> None:

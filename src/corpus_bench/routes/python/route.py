@@ -10,11 +10,13 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
 
 from corpus_bench import limits
 from corpus_bench.errors import BadInput, CellFailed
-from corpus_bench.inputs.model import Model
+from corpus_bench.inputs.model import Model, listed
 from corpus_bench.routes import placeholders
 from corpus_bench.routes.answer import Answer, CallReply, read_message
 from corpus_bench.routes.entry import Site
@@ -29,6 +31,7 @@ class _Reply(Model):
     tag: str = ""
     sqlstate: str = ""
     message: str = ""
+    notices: Annotated[list[str], BeforeValidator(listed)] = Field(default_factory=list)
 
 
 class _Lines:
@@ -128,6 +131,8 @@ class Host:
 
 
 class PythonRoute(Route):
+    """Passes each moment of a cell to the subject's instance, in a fork of its host."""
+
     def __init__(self, stage: Stage, host: Host) -> None:
         self._stage = stage
         self._host = host
@@ -159,7 +164,8 @@ class PythonRoute(Route):
         if (line := self._read(seconds)) is None:
             return None
         reply = read_message(line, _Reply, "the subject's reply")
-        return CallReply(reply.status, reply.tag, reply.sqlstate, reply.message)
+        notices = tuple(reply.notices)
+        return CallReply(reply.status, reply.tag, reply.sqlstate, reply.message, notices=notices)
 
     def abandon(self) -> None:
         """The call runs on."""
