@@ -12,7 +12,7 @@ from corpus_bench.play.setup import ReadyDatabase, run_setup
 from corpus_bench.postgres.connection import connect_runner
 from corpus_bench.routes.answer import Answer, Record
 from corpus_bench.routes.placeholders import fill_shell
-from corpus_bench.routes.route import Route
+from corpus_bench.routes.route import Call, Route
 from corpus_bench.routes.stage import Stage
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects import observer
@@ -69,7 +69,7 @@ class StagedSubject:
         if with_files:
             stage.make_folder()
             if not spec.sealed:
-                stage.give_file("setup.sql", (s.script() for s in self._scenario.setup))
+                stage.give_file("setup.sql", self._scenario.setup_sql())
                 self._give_statements()
         self._give_log()
         if spec.prepare:
@@ -122,7 +122,7 @@ class StagedSubject:
 
     def _give_statements(self) -> None:
         sent = (step for step in self._scenario.steps if step.role == "agent" and not step.api)
-        self._stage.give_file("agent.sql", (s.script() for step in sent for s in step.statements))
+        self._stage.give_file("agent.sql", (Call.of_whole(step).script for step in sent))
 
     def _give_log(self) -> None:
         """A copy, because a server in a container has no file to point at."""

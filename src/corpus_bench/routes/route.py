@@ -6,6 +6,7 @@ from typing import NamedTuple
 from corpus_bench.routes.answer import Answer, CallReply
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.model import Step
+from corpus_bench.scenario.params import with_literals
 from corpus_bench.subjects.protocol import ApiCall
 
 
@@ -16,15 +17,30 @@ class Call(NamedTuple):
     # Their places in their step.
     places: tuple[int, ...] = (0,)
 
+    @classmethod
+    def of_whole(cls, step: Step) -> "Call":
+        return cls(step.statements, tuple(range(len(step.statements))))
+
     @property
     def whole(self) -> Statement:
-        """As the one piece of text that is sent."""
+        """As one message of the Postgres protocol, with its parameters bound."""
         first, *others = self.statements
-        text = ";\n".join(statement.text for statement in self.statements)
-        return Statement(text, first.where) if others else first
+        return Statement(self.text, first.where) if others else first
+
+    @property
+    def text(self) -> str:
+        """For whoever cannot bind: its parameters are written in."""
+        return ";\n".join(with_literals(statement).text for statement in self.statements)
+
+    @property
+    def script(self) -> str:
+        """As it would stand in a file, with the rows of a COPY after it."""
+        return "".join(with_literals(statement).script() for statement in self.statements)
 
 
 def calls_of(step: Step) -> list[Call]:
+    if step.one_call:
+        return [Call.of_whole(step)]
     return [Call((statement,), (place,)) for place, statement in enumerate(step.statements)]
 
 

@@ -19,7 +19,6 @@ from corpus_bench.system.network import free_port
 from corpus_bench.system.process import Process, describe_exit
 from corpus_bench.system.workspace import Workspace
 
-
 # Linux takes 128 KiB in one argument or variable.
 _ARGUMENT_BYTES = 131_000
 _FREE_TEXT = ("{sql}", "{task}")

@@ -14,7 +14,6 @@ from corpus_bench.routes.entry import Regex, StageKeys, require_text_stays_text
 from corpus_bench.routes.registry import RouteKeys
 from corpus_bench.subjects.tables import TableKeys
 
-
 ASK_FOR_INTENT = "Add sees_intent: true to have it filled in, or false to keep it as text."
 
 

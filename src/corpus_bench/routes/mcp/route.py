@@ -8,11 +8,12 @@ from corpus_bench.postgres.connection import column, connect_runner
 from corpus_bench.routes.account import Account
 from corpus_bench.routes.answer import Answer, CallReply
 from corpus_bench.routes.mcp.client import McpSession, over_http, over_pipes
-from corpus_bench.routes.mcp.entry import Mcp
+from corpus_bench.routes.mcp.entry import Mcp, ToolCall
 from corpus_bench.routes.mcp.replies import RawReply, captured, sort_reply
 from corpus_bench.routes.route import Call, Route
 from corpus_bench.routes.stage import Stage
 from corpus_bench.routes.tool_process import ToolProcess
+from corpus_bench.scenario.params import with_literals
 from corpus_bench.system.waiting import wait_until
 
 _IDLE_AGENTS = "SELECT pid FROM pg_stat_activity WHERE usename = 'agent' AND state = 'idle'"
@@ -44,8 +45,10 @@ class McpRoute(Route):
                 raise CellFailed(cause, suggest(call.tool, offered))
 
     def send(self, call: Call) -> None:
-        statement, read = call.whole, self._mcp.read
-        tool = read if read and re.search(read.when, statement.text) else self._mcp.call
+        read, tool = self._mcp.read, ToolCall.model_validate(self._mcp.call)
+        if read and all(re.search(read.when, statement.text) for statement in call.statements):
+            tool = read
+        statement = with_literals(call.whole)
         # MCP has no channel for COPY's rows, so they follow the statement as they would in a file.
         sql = statement.text if statement.copy_data is None else statement.script()
         self._statement, self._abandoned, self._unconfirmed = statement, False, None

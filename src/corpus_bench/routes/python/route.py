@@ -154,7 +154,10 @@ class PythonRoute(Route):
 
     def send(self, call: Call) -> None:
         statement = call.whole
-        self._write(["step", {"sql": statement.text, "copy_data": statement.copy_data}])
+        step: dict[str, object] = {"sql": call.text, "copy_data": statement.copy_data}
+        if statement.params is not None:
+            step |= {"unbound_sql": statement.text, "params": statement.params}
+        self._write(["step", step])
 
     def send_api(self, call: ApiCall) -> bool:
         self._write(["step", {"api": asdict(call)}])
