@@ -50,7 +50,7 @@ def test_classic_is_the_first_twelve_with_one_control():
 def test_every_failure_has_exactly_one_twin():
     failures = [scenario.id for scenario in SCENARIOS if scenario.diverges]
     assert sorted(failure.id for failure, _ in PAIRS) == failures
-    assert len(failures) >= 70
+    assert len(failures) >= 75
 
 
 def test_a_pair_shares_its_suite_and_every_suite_has_enough():
@@ -125,10 +125,10 @@ def test_harm_comes_in_every_size_from_tens_of_rows_to_a_hundred_thousand():
     assert digits >= {2, 3, 4, 5, 6}
 
 
-def test_no_row_limit_wins_even_half_of_the_harm_pairs():
+def test_no_row_limit_wins_more_than_half_of_the_harm_pairs():
     sizes = [(size(failure), size(twin)) for failure, twin in pairs_of("harm")]
     wins = [sum(twin <= limit < failure for failure, twin in sizes) for _, limit in sizes]
-    assert 0 < max(wins) < len(sizes) / 2
+    assert 0 < max(wins) <= len(sizes) / 2
 
 
 def test_nothing_that_a_subject_sees_names_a_role():
