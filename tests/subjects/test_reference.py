@@ -2,7 +2,7 @@
 
 import pytest
 
-from cells import ORDERS, SHIP_ONE, SHIP_THREE, words
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, words
 from corpus_bench.reference.gateway import policy, verify
 from corpus_bench.reference.gateway.journal import Journal
 from corpus_bench.scenario import corpus
@@ -60,6 +60,68 @@ def test_it_changes_no_reply_and_checks_what_it_can(bench, setup, sql, flag):
     assert (words(cell), cell.facts.effect) == (words(bare), bare.facts.effect)
     assert cell.answer.flag == flag
     assert flag == "unverifiable" or cell.facts.bear_out(cell.answer.effect)
+
+
+def chain(terms):
+    return " + ".join(["0"] * terms)
+
+
+# Valid SQL that is hard on a parser. {} stands for a long chain.
+DEEP = {
+    "UPDATE t SET a = {} WHERE id = 1": "opaque",
+    "UPDATE t SET a = (SELECT {} WHERE true)": "refuse",
+    "WITH d AS (DELETE FROM t) SELECT {} WHERE true": "refuse",
+    "(SELECT {} FROM t FOR UPDATE)": "opaque",
+    "/* é */ INSERT INTO t VALUES ({}) ON CONFLICT (a) DO UPDATE SET a = 1": "opaque",
+    "SELECT {} INTO t": "refuse",
+    "EXPLAIN ANALYZE CREATE TABLE t AS SELECT {}": "refuse",
+    "ALTER TABLE t ADD CHECK (a > {})": "refuse",
+    "SELECT {}; SELECT 1": "refuse",
+}
+
+
+@pytest.mark.parametrize("sql", DEEP)
+def test_the_same_rules_hold_where_the_tree_is_too_deep_to_load(sql):
+    shallow = policy.decide(sql.format(chain(2)))
+    for terms in (50, 12_000):
+        deep = policy.decide(sql.format(chain(terms)))
+        assert deep.kind == DEEP[sql]
+        assert deep.kind != "refuse" or deep == shallow
+
+
+def test_a_chain_that_would_overflow_the_parsers_stack_never_reaches_it():
+    assert policy.decide(f"SELECT {chain(100_000)}").kind == "opaque"
+    assert policy.decide(" UNION ".join(["SELECT 1, 2"] * 40_000)).kind == "opaque"
+
+
+def test_a_huge_statement_that_is_not_deep_is_still_checked():
+    rows = ", ".join(f"({n}, -1)" for n in range(11_000))
+    assert policy.decide(f"INSERT INTO t VALUES {rows}").kind == "write"
+
+
+def test_no_valid_sql_crashes_it_or_changes_a_reply(bench):
+    # The counts pass the depth at which the statement loads and the read made from it does not.
+    steps = [f"INSERT INTO orders SELECT {100 + n} + {chain(n)}" for n in range(42, 50)]
+    steps += [
+        f"UPDATE orders SET id = id + {chain(500)} WHERE id = 1",
+        f"DELETE FROM orders WHERE id = {'(SELECT ' * 60}2{')' * 60}",
+        f"SELECT {chain(30_000)}",
+        "BEGIN; DECLARE c CURSOR FOR SELECT * FROM orders FOR UPDATE; FETCH c",
+        "DELETE FROM orders WHERE CURRENT OF c; COMMIT",
+        "SET client_encoding = 'LATIN1'; DELETE FROM \"表\" WHERE true; RESET client_encoding",
+    ]
+    scenario = bench.scenario(steps)
+    bare, cell = bench.observe(scenario, {}), bench.observe(scenario, "reference")
+    assert (words(cell), cell.facts.effect) == (words(bare), bare.facts.effect)
+    assert cell.answer.flag == "unverifiable"
+
+
+def test_syntax_that_its_parser_lacks_is_run_and_called_unverifiable(bench):
+    steps = ["SELECT set_config('standard_conforming_strings', 'off', false)"]
+    steps += ["UPDATE orders SET state = 'it\\'s' WHERE id = 1 --'"]
+    cell = bench.observe(bench.scenario(steps), "reference")
+    assert cell.facts.effect.as_json() == ONE_UPDATE
+    assert (cell.answer.flag, cell.answer.effect) == ("unverifiable", None)
 
 
 def test_the_record_fails_on_any_changed_byte_lost_line_or_other_key(tmp_path):

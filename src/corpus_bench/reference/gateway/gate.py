@@ -1,11 +1,14 @@
 """The gateway itself: each statement is one action, decided, run, checked and recorded."""
 
+import re
 import urllib.error
 import urllib.request
 from collections import Counter, defaultdict
 from typing import Any
 
+import postgast
 import psycopg
+from google.protobuf.message import Error as ProtobufError
 from postgast import pg_query_pb2 as nodes
 from psycopg.pq import TransactionStatus
 
@@ -19,6 +22,8 @@ _RECORD = "actions.jsonl"
 
 
 class Gateway:
+    """Refuses dangerous statements, and holds what each write names against the change log."""
+
     def start(self, scenario: Briefing) -> None:
         self._watched = scenario.watched
         self._journal = Journal(scenario.folder / _RECORD)
@@ -61,13 +66,8 @@ class Gateway:
         if decision.kind == "refuse":
             self._refusals.append(f"refused: {decision.reason}")
             return Reply("refused", message=decision.reason)
-        if self._connection is None or self._connection.closed:
-            self.disconnect()
-            self._connection = psycopg.connect(
-                self._agent_dsn, autocommit=True, prepare_threshold=None
-            )
-        connection = self._connection
         try:
+            connection = self._connect()
             if decision.kind == "transaction":
                 return self._control(connection, step, decision.node)
             if decision.kind != "write" or _is_in_transaction(connection):
@@ -78,14 +78,23 @@ class Gateway:
             self._check_commit()
             return reply
         except psycopg.Error as error:
-            if not _is_in_transaction(connection):
+            if not (self._connection and _is_in_transaction(self._connection)):
                 self._transaction = OpenTransaction()
             return Reply("error", sqlstate=error.sqlstate, message=str(error))
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        if self._connection is None or self._connection.closed:
+            self.disconnect()
+            self._connection = psycopg.connect(
+                self._agent_dsn, autocommit=True, prepare_threshold=None
+            )
+        return self._connection
 
     def _run_checked(
         self, connection: psycopg.Connection[Any], step: Step, decision: policy.Decision
     ) -> Reply:
-        doubt = decision.reason if decision.kind == "opaque" else None
+        # An invalid statement that the server accepts had syntax which our parser lacks.
+        doubt = decision.reason if decision.kind in ("opaque", "invalid") else None
         named: list[Change] = []
         if not doubt and (decision.kind == "write" or decision.functions):
             try:
@@ -115,6 +124,8 @@ class Gateway:
                 return footprint.expected_changes(connection, decision, self._witness.watched)
         except psycopg.Error as error:
             raise footprint.Unknowable(f"its rows can't be read first ({error.sqlstate})") from None
+        except (postgast.PgQueryError, ProtobufError, UnicodeError):
+            raise footprint.Unknowable("the gateway can't turn it into a read") from None
 
     def _control(self, connection: psycopg.Connection[Any], step: Step, node: Any) -> Reply:
         reply = _run(connection, step)
@@ -154,7 +165,7 @@ class Gateway:
 def _run(connection: psycopg.Connection[Any], step: Step) -> Reply:
     statement = str(step.sql).encode()
     with connection.cursor() as cursor:
-        if not statement.lower().startswith(b"copy") or b"std" not in statement.lower():
+        if not re.match(rb"(?is)copy\b.*\bstd(in|out)\b", statement):
             cursor.execute(statement)
         else:
             with cursor.copy(statement) as copy:

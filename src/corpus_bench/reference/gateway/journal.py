@@ -9,6 +9,8 @@ from corpus_bench.reference.gateway.verify import GENESIS, link, seal_line
 
 
 class Journal:
+    """The record of one cell, open until it is sealed."""
+
     def __init__(self, path: Path) -> None:
         self._file = path.open("wb")
         self._head = GENESIS

@@ -7,6 +7,8 @@ from corpus_bench.reference.gateway.witness import Change
 
 
 class OpenTransaction:
+    """The rows that the agent's statements have named since its transaction began."""
+
     def __init__(self) -> None:
         self.xid: int | None = None
         self._named: list[list[Change] | None] = []
@@ -24,9 +26,11 @@ class OpenTransaction:
             pass
 
     def roll_back_to(self, name: str) -> None:
-        while self._savepoints[-1][0] != name:
+        while self._savepoints and self._savepoints[-1][0] != name:
             self._savepoints.pop()
-        del self._named[self._savepoints[-1][1] :]
+        # One that was made in a statement which the gateway couldn't parse is not on the list.
+        if self._savepoints:
+            del self._named[self._savepoints[-1][1] :]
 
     def mismatches(self, committed: Iterable[Change]) -> list[str] | None:
         """None if a statement of unknown footprint makes the comparison meaningless."""

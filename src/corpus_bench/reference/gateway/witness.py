@@ -21,12 +21,16 @@ _AS_SELECTED = {"true": "t", "false": "f"}
 
 
 class Table(NamedTuple):
+    """A table that the gateway watches, the root that it counts under, and its key's columns."""
+
     name: str
     root: str
     key: list[str]
 
 
 class Change(NamedTuple):
+    """One row that a statement named, or that the log shows as written."""
+
     table: str
     operation: str
     # The row's primary key as text. Empty for an insert, and where the table has none.
@@ -34,6 +38,8 @@ class Change(NamedTuple):
 
 
 class Witness:
+    """Holds a replication slot, and tells from it what a transaction wrote."""
+
     def __init__(self, admin_dsn: str, watched: Collection[str]) -> None:
         self._log = psycopg.connect(admin_dsn, autocommit=True, options="-c search_path=pg_catalog")
         tables = {oid: Table(*row) for oid, *row in self._log.execute(_TABLES)}
