@@ -1,1 +1,1 @@
-"""Our own gateway and auditor, written on the public interface alone."""
+"""Our own gateway, limiter and auditor, written on the public interface alone."""
