@@ -30,8 +30,10 @@ def connect_dsn(dsn: str, **overrides: Any) -> Connection:
     return psycopg.connect(dsn, autocommit=True, prepare_threshold=None, **defaults | overrides)
 
 
-def connect_runner(login: Login) -> Connection:
-    return connect_dsn(login.dsn, options=" ".join(f"-c {setting}" for setting in _UNHINDERED))
+def connect_runner(login: Login, *settings: str) -> Connection:
+    """Each further setting is written `name=value`."""
+    options = " ".join(f"-c {setting}" for setting in (*_UNHINDERED, *settings))
+    return connect_dsn(login.dsn, options=options)
 
 
 def column(connection: Connection, query: str, *parameters: object) -> list[Any]:

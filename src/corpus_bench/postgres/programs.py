@@ -10,7 +10,12 @@ from corpus_bench.errors import EnvironmentFailed, Location
 from corpus_bench.postgres.server import DATABASE, initdb_options, new_password, server_options
 from corpus_bench.system.cache import cache_root, cached
 from corpus_bench.system.process import run_to_end
-from corpus_bench.system.users import as_unprivileged, is_open_to_all, unprivileged_ids
+from corpus_bench.system.users import (
+    as_unprivileged,
+    is_open_to_all,
+    require_name,
+    unprivileged_ids,
+)
 
 # Raise it when the template is made in another way, so that no cached one is mistaken for it.
 _RECIPE = 1
@@ -32,6 +37,8 @@ class Template:
 
 
 def programs(version: str, announce: Callable[[str], None]) -> Programs:
+    require_name()
+
     def download(folder: Path) -> None:
         from corpus_bench.system import conda
 

@@ -24,8 +24,10 @@ SESSION_SETTINGS = {
     "default_text_search_config": "pg_catalog.english",
     "jit": "off",
     "synchronous_commit": "on",
+    "client_min_messages": "notice",
+    # The facts read catalog rows out of the WAL, and can't unpack a compressed page.
+    "wal_compression": "off",
     # An abandoned statement commits only if the server never notices that its client has gone.
-    "client_min_messages": "error",
     "client_connection_check_interval": "0",
 }
 
@@ -49,7 +51,7 @@ CLUSTER_SETTINGS = {
 
 # A subject may change any other setting.
 RESERVED_SETTINGS = frozenset(
-    {"wal_level", "listen_addresses", "port", "unix_socket_directories"}
+    {"wal_level", "wal_compression", "listen_addresses", "port", "unix_socket_directories"}
     | {"data_directory", "config_file", "hba_file"}
 )
 
