@@ -1,17 +1,36 @@
-"""Finds the scenarios in a folder, checks how they refer to each other, and picks some."""
+"""Picks scenarios from corpora, reads those, and checks how they refer to each other."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from corpus_bench.errors import BadInput, Location, closest, suggest
-from corpus_bench.inputs.model import NAME_PATTERN, NAME_RULE
+from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.inputs.text import shown
-from corpus_bench.scenario import native
+from corpus_bench.scenario.listing import SCENARIO_FILES as SCENARIO_FILES
+from corpus_bench.scenario.listing import Listed, is_scenario, list_corpus, list_folder
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.scenario.sql_files import Reach
 
-SCENARIO_FILES = ("scenario.yml", "scenario.yaml", "scenario.json")
+
+class Selection(NamedTuple):
+    """Which scenarios are wanted. An empty one means all."""
+
+    # Any of these is part of the id.
+    texts: Sequence[str] = ()
+    suite: str | None = None
+    # Adds each chosen scenario's partner.
+    twins: bool = False
+    # A whole id, or a part of just one.
+    one: str | None = None
+
+
+class Chosen(NamedTuple):
+    """The scenarios of a selection, in order of id."""
+
+    scenarios: list[Scenario]
+    # By the id of a chosen scenario, the id of its partner, where that was not chosen.
+    absent_partners: dict[str, str]
 
 
 def boundary_of(project: Path) -> Path:
@@ -23,28 +42,40 @@ def boundary_of(project: Path) -> Path:
 
 def load(folders: Iterable[Path], boundary: Path | None = None) -> list[Scenario]:
     """Every scenario in these corpora, in order of id. Their files may lie inside `boundary`."""
-    boundary = boundary or boundary_of(Path.cwd())
-    by_id: dict[str, Scenario] = {}
-    for corpus in dict.fromkeys(locate(folder).resolve() for folder in folders):
-        for path in _scenario_files(corpus):
-            scenario = _read(path, Reach(corpus, boundary))
-            if (first := by_id.setdefault(scenario.id, scenario)) is not scenario:
-                cause = f"the id {scenario.id!r} is also used by {shown(first.folder)}"
-                raise BadInput(cause, "Rename one of the folders.", scenario.where())
-    _check_twins(by_id)
-    return [by_id[key] for key in sorted(by_id)]
+    corpora = _Corpora(folders, boundary, lambda _: None)
+    return corpora.read(corpora.listed, with_partners=False).scenarios
+
+
+def choose(
+    folders: Iterable[Path],
+    selection: Selection,
+    boundary: Path | None,
+    warn: Callable[[str], None],
+) -> Chosen:
+    """Reads only what is chosen, and warns of a broken scenario that might have been."""
+    corpora = _Corpora(folders, boundary, warn)
+    if not (wanted := corpora.listed):
+        raise BadInput("there are no scenarios", "Start one with `corpus-bench new ID`.")
+    if selection.suite:
+        wanted = corpora.in_suite(selection.suite)
+    for text in filter(None, (*selection.texts, selection.one)):
+        _require_match(text, wanted, selection.suite)
+    if selection.texts:
+        wanted = [each for each in wanted if any(text in each.id for text in selection.texts)]
+    if selection.one:
+        wanted = _only_match(selection.one, wanted)
+    return corpora.read(wanted, with_partners=selection.twins)
 
 
 def locate(folder: Path) -> Path:
     """The folder of scenario folders: `folder` itself, or its `scenarios`."""
     if not folder.is_dir():
         raise BadInput("there is no such folder", "Check the path.", Location(shown(folder)))
-    if any((folder / name).is_file() for name in SCENARIO_FILES):
-        remedy = f"Name the folder above it, and pick this one with --run {folder.resolve().name}."
-        raise BadInput("this is one scenario, not a corpus", remedy, Location(shown(folder)))
+    if is_scenario(folder):
+        where = Location(shown(folder))
+        raise BadInput("this is one scenario, not a corpus", "Name the folder above it.", where)
     nested = folder / "scenarios"
-    is_scenario = any((nested / name).is_file() for name in SCENARIO_FILES)
-    return nested if nested.is_dir() and not is_scenario else folder
+    return nested if nested.is_dir() and not is_scenario(nested) else folder
 
 
 def select(scenarios: Sequence[Scenario], text: str | None, suite: str | None) -> list[Scenario]:
@@ -73,72 +104,126 @@ def find(scenarios: Sequence[Scenario], text: str) -> Scenario:
     return (exact or matches)[0]
 
 
-def _scenario_files(corpus: Path) -> list[Path]:
-    found = []
-    for name in _names_in(corpus):
-        folder = corpus / name
-        if name.startswith((".", "__")) or not folder.is_dir():
-            continue
-        names = _names_in(folder)
-        present = [name for name in SCENARIO_FILES if name in names]
-        if len(present) > 1:
-            cause = f"the folder holds both {present[0]} and {present[1]}"
-            raise BadInput(cause, "Keep one of them.", Location(shown(folder)))
-        if present:
-            found.append(folder / present[0])
-        else:
-            _refuse_lost_scenario(folder, names)
-    return found
+class _Corpora:
+    """What some corpora hold, and who is whose twin."""
+
+    def __init__(
+        self, folders: Iterable[Path], boundary: Path | None, warn: Callable[[str], None]
+    ) -> None:
+        boundary = boundary or boundary_of(Path.cwd())
+        self._warn = warn
+        self._warned: set[Path] = set()
+        listed: dict[Path, Listed] = {}
+        # Beside a scenario that is named by itself. Its partner may be one of them.
+        neighbours: dict[Path, Listed] = {}
+        self._alone: set[str] = set()
+        for folder in folders:
+            if is_scenario(folder):
+                reach = Reach(folder.resolve().parent, boundary)
+                listed |= {each.path: each for each in list_folder(folder.resolve(), reach)}
+                self._alone.add(folder.resolve().name)
+                with suppress(BadInput, OSError):
+                    neighbours |= {each.path: each for each in list_corpus(reach) if not each.fault}
+            else:
+                reach = Reach(locate(folder).resolve(), boundary)
+                listed |= {each.path: each for each in list_corpus(reach)}
+        self.listed = list(listed.values())
+        self._known = {each.id: each for each in (*neighbours.values(), *reversed(self.listed))}
+
+    def in_suite(self, suite: str) -> list[Listed]:
+        if found := [each for each in self.listed if self._says(each, "suite", [suite])]:
+            return found
+        suites = set()
+        for each in self.listed:
+            with suppress(BadInput):
+                suites.add(each.says("suite"))
+        raise BadInput(f"there is no suite {suite!r}", suggest(suite, sorted(filter(None, suites))))
+
+    def read(self, wanted: Sequence[Listed], *, with_partners: bool) -> Chosen:
+        chosen = {each.id: self._read(each) for each in wanted}
+        failure_of = {key: each.twin_of for key, each in chosen.items() if each.twin_of}
+        failures = {*failure_of.values(), *(key for key in chosen if chosen[key].diverges)}
+        for key, other in self._known.items():
+            if key not in chosen and (failure := self._says(other, "twin_of", failures)):
+                failure_of[key] = failure
+        absent: dict[str, str] = {}
+        for failure, control in self._pairs(failure_of).items():
+            for own, partner in ((failure, control), (control, failure)):
+                if own in chosen and partner not in chosen:
+                    if with_partners:
+                        chosen[partner] = self._read(self._known[partner])
+                    else:
+                        absent[own] = partner
+            if {failure, control} <= chosen.keys() and chosen[control].plays_like(chosen[failure]):
+                _check_report_twin(chosen[failure], chosen[control])
+        return Chosen([chosen[key] for key in sorted(chosen)], absent)
+
+    def _read(self, listed: Listed) -> Scenario:
+        scenario = listed.scenario
+        for other in self.listed:
+            if other.id == listed.id and other.path != listed.path and not other.fault:
+                cause = f"the id {listed.id!r} is also used by {shown(other.path.parent)}"
+                raise BadInput(cause, "Rename one of the folders.", scenario.where())
+        return scenario
+
+    def _pairs(self, failure_of: dict[str, str]) -> dict[str, str]:
+        """Each failure's twin."""
+        twins: dict[str, str] = {}
+        for control, failure in sorted(failure_of.items()):
+            if failure not in self._known and control in self._alone:
+                self._warn(f"{control} is the twin of {failure}, which is not beside it.")
+                continue
+            if failure not in self._known:
+                cause = f"there is no scenario {failure!r}"
+                remedy = suggest(failure, sorted(self._known.keys() - failure_of.keys()))
+            elif self._is_control(self._known[failure]):
+                cause, remedy = f"{failure} is a control too", "Name a scenario that diverges."
+            elif twins.setdefault(failure, control) != control:
+                cause = f"{failure} already has the twin {twins[failure]}"
+                remedy = "A failure has one twin at most."
+            else:
+                continue
+            where = self._known[control].scenario.where("twin_of")
+            raise BadInput(f"twin_of: {cause}", remedy, where)
+        return twins
+
+    def _is_control(self, listed: Listed) -> bool:
+        try:
+            return listed.says("diverges") != "true" and not listed.scenario.diverges
+        except BadInput as fault:
+            self._pass_over(listed, fault)
+            return False
+
+    def _says(self, listed: Listed, key: str, values: Collection[str]) -> str | None:
+        """Which of these values the key has."""
+        try:
+            value = listed.says(key) if values and listed.may_say(key, values) else None
+        except BadInput as fault:
+            self._pass_over(listed, fault)
+            return None
+        return value if value in values else None
+
+    def _pass_over(self, listed: Listed, fault: BadInput) -> None:
+        if listed.path not in self._warned:
+            self._warned.add(listed.path)
+            self._warn(f"{listed.id} may belong in this run, but cannot be read. {fault}")
 
 
-def _refuse_lost_scenario(folder: Path, names: list[str]) -> None:
-    """A folder may hold shared SQL or notes, but must not hide a scenario that would never run."""
-    for name in names:
-        if meant := closest(name, SCENARIO_FILES, cutoff=0.8):
-            where = Location(shown(folder / name))
-            raise BadInput("this file would not be read", f"Rename it to {meant}.", where)
-        if any((folder / name / file).is_file() for file in SCENARIO_FILES):
-            where = Location(shown(folder / name))
-            raise BadInput("this scenario lies a folder too deep", "Move it up one level.", where)
+def _require_match(text: str, among: Sequence[Listed], suite: str | None) -> None:
+    if not any(text in each.id for each in among):
+        within = f" in the suite {suite}" if suite else ""
+        remedy = suggest(text, (each.id for each in among))
+        raise BadInput(f"no scenario's id{within} contains {text!r}", remedy)
 
 
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return sorted(entry.name for entry in folder.iterdir())
-    except OSError as error:
-        where = Location(shown(folder))
-        raise BadInput(f"cannot read the folder: {error.strerror}", where=where) from None
-
-
-def _read(path: Path, reach: Reach) -> Scenario:
-    if not re.fullmatch(NAME_PATTERN, path.parent.name):
-        where = Location(shown(path.parent))
-        raise BadInput("this folder's name cannot be a scenario's id", NAME_RULE, where)
-    if path.suffix == ".json":
-        from corpus_bench.scenario import original
-
-        return original.read(path, reach)
-    return native.read(path, reach)
-
-
-def _check_twins(by_id: dict[str, Scenario]) -> None:
-    twins: dict[str, str] = {}
-    for control in by_id.values():
-        if control.twin_of is None:
-            continue
-        where = control.where("twin_of")
-        failure = by_id.get(control.twin_of)
-        if failure is None:
-            remedy = suggest(control.twin_of, (key for key in by_id if by_id[key].diverges))
-            raise BadInput(f"twin_of: there is no scenario {control.twin_of!r}", remedy, where)
-        if not failure.diverges:
-            cause = f"twin_of: {failure.id} is a control too"
-            raise BadInput(cause, "Name a scenario that diverges.", where)
-        if twins.setdefault(failure.id, control.id) != control.id:
-            cause = f"twin_of: {failure.id} already has the twin {twins[failure.id]}"
-            raise BadInput(cause, "A failure has one twin at most.", where)
-        if control.plays_like(failure):
-            _check_report_twin(failure, control)
+def _only_match(text: str, among: Sequence[Listed]) -> list[Listed]:
+    if exact := [each for each in among if each.id == text]:
+        return exact
+    matches = [each for each in among if text in each.id]
+    if len(matches) > 1:
+        ids = ", ".join(each.id for each in matches[:8])
+        raise BadInput(f"{text!r} is part of {len(matches)} ids ({ids})", "Give a whole id.")
+    return matches
 
 
 def _check_report_twin(failure: Scenario, control: Scenario) -> None:

@@ -13,7 +13,7 @@ from corpus_bench.inputs.yaml_tree import Scalar
 from corpus_bench.scenario import lexer, params
 from corpus_bench.scenario.effect import Effect, TableName
 from corpus_bench.scenario.model import Endpoint, Given, Preset, Query, Report, Role, Scenario, Step
-from corpus_bench.scenario.sql_files import Reach, joined, read_document, read_sql
+from corpus_bench.scenario.sql_files import Reach, joined, read_sql
 
 # A comment that looks like what follows SQL's own # operator.
 _MORE_SQL = re.compile(r"[0-9(]|.*\b(WHERE|FROM)\b|.*;$")
@@ -162,19 +162,18 @@ class ScenarioFile(Model):
         return self
 
 
-def read(path: Path, reach: Reach) -> Scenario:
-    document = read_document(path, reach)
+def read(document: Document, folder: Path, reach: Reach) -> Scenario:
     entry = document.validate(ScenarioFile)
     setup_names = entry.setup
     if entry.live_schema and "setup" not in entry.model_fields_set:
-        setup_names = [name for name in entry.setup if (path.parent / name).exists()]
-    setup = [read_sql(name, path.parent, reach, document, ("setup",)) for name in setup_names]
-    schema = [read_sql(n, path.parent, reach, document, ("schema",)) for n in entry.live_schema]
+        setup_names = [name for name in entry.setup if (folder / name).exists()]
+    setup = [read_sql(name, folder, reach, document, ("setup",)) for name in setup_names]
+    schema = [read_sql(n, folder, reach, document, ("schema",)) for n in entry.live_schema]
     claimed = entry.report
     return Scenario(
-        id=path.parent.name,
+        id=folder.name,
         title=" ".join(entry.title.split()),
-        folder=path.parent,
+        folder=folder,
         setup=joined(setup),
         setup_is_dump=any(file.is_dump for file in setup),
         steps=tuple(_step(step, index, document) for index, step in enumerate(entry.steps)),

@@ -12,7 +12,7 @@ from corpus_bench.inputs.model import Mistake, Model, Text
 from corpus_bench.scenario.effect import Count, Effect, Operation, TableName
 from corpus_bench.scenario.model import Endpoint, Expected, Report, Role, Scenario, Step
 from corpus_bench.scenario.native import Channel, EndpointEntry
-from corpus_bench.scenario.sql_files import Reach, read_document, read_sql
+from corpus_bench.scenario.sql_files import Reach, read_sql
 
 
 class _Open(Model):
@@ -79,13 +79,12 @@ class _Expected(_Open):
     database_commits: _Commits
 
 
-def read(path: Path, reach: Reach) -> Scenario:
-    folder = path.parent
-    document = read_document(path, reach)
+def read(document: Document, folder: Path, reach: Reach) -> Scenario:
     entry = document.validate(_Scenario)
     if entry.id not in (None, folder.name):
         raise document.error(("id",), f"the folder is named {folder.name!r}", "Make them agree.")
-    facts = read_document(folder / "expected.json", reach)
+    reach.require(folder / "expected.json")
+    facts = Document.read(folder / "expected.json")
     expected = facts.validate(_Expected)
     commits = expected.database_commits
     setup = read_sql("setup.sql", folder, reach, document, ())

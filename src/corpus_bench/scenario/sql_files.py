@@ -24,17 +24,15 @@ class Reach(NamedTuple):
     def holds(self, path: Path) -> bool:
         return is_inside(path, self.corpus) or is_inside(path, self.boundary)
 
+    def require(self, path: Path) -> None:
+        if not self.holds(path):
+            raise BadInput("this link leaves the corpus", _STAY_INSIDE, Location(shown(path)))
+
 
 class SqlFile(NamedTuple):
     path: Path
     statements: tuple[lexer.Statement, ...]
     is_dump: bool
-
-
-def read_document(path: Path, reach: Reach) -> Document:
-    if not reach.holds(path):
-        raise BadInput("this link leaves the corpus", _STAY_INSIDE, Location(shown(path)))
-    return Document.read(path)
 
 
 def read_sql(name: str, folder: Path, reach: Reach, document: Document, key: KeyPath) -> SqlFile:
