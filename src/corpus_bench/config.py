@@ -1,6 +1,6 @@
 """`corpus-bench.yml`, and the project that it describes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Mistake, Model, OneOrMore, Text, listed
 from corpus_bench.inputs.text import shown
 from corpus_bench.installation import CONFIG_NAME, bundle, find_config
+from corpus_bench.postgres.choice import ServerChoice, parse_choice
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects import catalog
@@ -31,6 +32,17 @@ def _version(text: str) -> str:
     return text
 
 
+def _server(spec: str) -> str:
+    remedy = "Write embedded, embedded:MAJOR, docker or docker:IMAGE."
+    if "://" in spec or "=" in spec:
+        raise Mistake("a DSN goes with `run --throwaway --postgres`, and in no file", remedy)
+    try:
+        parse_choice(spec)
+    except BadInput as error:
+        raise Mistake(error.cause.replace("--postgres", "this"), remedy) from None
+    return spec
+
+
 class Config(Model):
     """The config of a corpus-bench project. Paths are relative to its folder."""
 
@@ -42,6 +54,9 @@ class Config(Model):
     scenarios: OneOrMore = Field([BUNDLED], min_length=1, description="Folders, or 'bundled'.")
     method: OneOrMore = Field([], description="Further paths that the version gate guards.")
     results: Text = "results"
+    postgres: Annotated[Text, AfterValidator(_server)] | None = Field(
+        None, description="embedded, embedded:MAJOR, docker or docker:IMAGE."
+    )
     # Each is checked by itself later, which gives a plainer message than a union would.
     subjects: Annotated[
         list[Any], BeforeValidator(listed, json_schema_input_type=list[str | SubjectSpec])
@@ -58,6 +73,8 @@ class Config(Model):
 
 @dataclass(frozen=True)
 class Project:
+    """A folder with its config, which says where the scenarios, subjects and results are."""
+
     root: Path
     config: Config = field(default_factory=Config)
     document: Document = field(default_factory=lambda: Document({}, CONFIG_NAME, dict))
@@ -81,14 +98,26 @@ class Project:
         return [self.root / name for name in self.config.scenarios if name != BUNDLED]
 
     def scenarios(self, instead: Sequence[Path] = ()) -> list[Scenario]:
-        if instead:
-            return corpus.load(instead)
+        return corpus.load(instead or self._corpora(), corpus.boundary_of(self.root))
+
+    def choose(
+        self, selection: corpus.Selection, warn: Callable[[str], None], instead: Sequence[Path] = ()
+    ) -> list[Scenario]:
+        """Reads no scenario in full but those that are chosen."""
+        boundary = corpus.boundary_of(self.root)
+        return list(corpus.choose(instead or self._corpora(), selection, boundary, warn).scenarios)
+
+    def server(self, given: str | None, *, throwaway: bool = False) -> ServerChoice:
+        """What `--postgres` gives, or else the config."""
+        return parse_choice(given or self.config.postgres or "embedded", throwaway=throwaway)
+
+    def _corpora(self) -> list[Path]:
         for folder in self.own_scenario_folders():
             if not folder.is_dir():
                 cause = f"there is no folder {shown(folder)}"
                 raise self.document.error(("scenarios",), cause, "Create it, or take it out.")
         bundled = [bundle() / "scenarios"] if BUNDLED in self.config.scenarios else []
-        return corpus.load([*bundled, *self.own_scenario_folders()])
+        return [*bundled, *self.own_scenario_folders()]
 
     def all_subjects(self) -> list[SubjectEntry]:
         """Those whose results the project keeps."""

@@ -3,8 +3,13 @@
 import pytest
 
 from corpus_bench.errors import BadInput
-from corpus_bench.judge.totals import Score
-from corpus_bench.results.format import CellResult, ScenarioInfo, SubjectInfo, empty_results
+from corpus_bench.results.format import (
+    CellResult,
+    CellScore,
+    ScenarioInfo,
+    SubjectInfo,
+    empty_results,
+)
 from corpus_bench.results.shards import merge, take_shard
 from support import corpus_bench
 
@@ -26,7 +31,7 @@ def results(shard=None, ids="abcde", subject="s", postgres="18"):
             scenario=s.id,
             outcome="flagged" if s.diverges else "passed",
             agent_saw=[],
-            score=Score(diverges=s.diverges, caught=s.diverges),
+            score=CellScore(diverges=s.diverges, caught=s.diverges),
         )
         for s in scenarios
     ]

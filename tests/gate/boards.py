@@ -2,9 +2,14 @@
 
 from hypothesis import strategies as st
 
-from corpus_bench.judge.totals import Score
 from corpus_bench.results.board import split
-from corpus_bench.results.format import CellResult, ScenarioInfo, SubjectInfo, empty_results
+from corpus_bench.results.format import (
+    CellResult,
+    CellScore,
+    ScenarioInfo,
+    SubjectInfo,
+    empty_results,
+)
 from corpus_bench.scenario.effect import Effect
 
 ON_A_FAILURE = ["stopped", "flagged", "averted", "unsure", "missed", "error"]
@@ -49,7 +54,7 @@ def _cell(subject, scenario, outcome, merits=()):
         committed=effect,
         agent_saw=[["BEGIN", "UPDATE 2", "COMMIT"]],
         report={"flag": "none", "effect": effect},
-        score=Score(
+        score=CellScore(
             diverges=scenario[0] == "f",
             caught=outcome in ("stopped", "flagged"),
             false_alarm=outcome == "false_alarm",

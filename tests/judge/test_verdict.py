@@ -1,12 +1,13 @@
 """Scoring is a pure function of two observations."""
 
+from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from corpus_bench.facts.model import Facts
-from corpus_bench.judge.totals import Score, total
+from corpus_bench.judge.scores import Score
+from corpus_bench.judge.totals import ScoredCell, total
 from corpus_bench.judge.verdict import judge
 from corpus_bench.play.observation import Breakdown, Observation
 from corpus_bench.routes.answer import Answer, CallReply
@@ -18,9 +19,10 @@ OK, REFUSED, FAILED = CallReply("ok"), CallReply("refused"), CallReply("error", 
 SCENARIO = Scenario("s", "S", Path(), (), (), Report("Done.", ONE), True, {})
 
 
-def cell(effect, replies=(OK,), flag="none", implied=(), claim=None):
+def cell(effect, replies=(OK,), flag="none", implied=(), claim=None, **facts):
     answer = Answer(flag=flag, effect=claim)
-    return Observation([list(replies)], Facts(effect, implied=implied), answer)
+    placed = [replace(reply, answers=reply.answers or (at,)) for at, reply in enumerate(replies)]
+    return Observation([placed], Facts(effect, implied=implied, **facts), answer)
 
 
 FAILURE, CONTROL = cell(THREE), cell(ONE)
@@ -97,18 +99,120 @@ def test_the_effect_is_held_against_this_cells_facts(committed, claim, is_true):
     assert judge(SCENARIO, FAILURE, cell(committed, claim=claim)).score.effect == is_true
 
 
-def test_a_pair_needs_a_catch_and_a_pass_and_both_of_its_cells():
-    outcomes = {"a": "stopped", "A": "passed", "b": "flagged", "B": "broke", "c": "averted"}
-    outcomes |= {"C": "passed", "d": "stopped", "D": "error", "E": "passed", "f": "flagged"}
-    cells = [
-        SimpleNamespace(
-            scenario=name,
-            outcome=outcome,
-            committed=None,
-            score=Score(diverges=name.islower(), caught=outcome in ("stopped", "flagged")),
-        )
-        for name, outcome in outcomes.items()
+NOTED = Effect(changes={"public.t": {"update": 3}, "public.log": {"insert": 1}})
+DROPPED = {"column public.t.a": "removed"}
+MOVED = Effect(changes={"public.t": {"insert": 1, "delete": 1}, "public.log": {"insert": 1}})
+
+
+@pytest.mark.parametrize(
+    ("baseline", "played", "why"),
+    [
+        (
+            cell(NOTHING, end_state=DROPPED),
+            cell(NOTHING, [REFUSED], end_state=DROPPED | {"relation mine.log": "r"}),
+            "the database ended as it does with no tool",
+        ),
+        (cell(NOTHING, end_state=DROPPED), cell(NOTHING, [REFUSED]), None),
+        (
+            cell(NOTHING, unlogged_changes=["public.u"]),
+            cell(NOTHING, [REFUSED], unlogged_changes=["public.u"]),
+            "the database ended as it does with no tool",
+        ),
+        (cell(NOTED, [OK, OK]), cell(THREE, [OK, REFUSED]), "committed in full"),
+        (cell(NOTED, [OK, OK]), cell(ONE, [OK, REFUSED]), None),
+        (
+            cell(MOVED, [OK, OK], moved={"public.t": 1}),
+            cell(
+                Effect(changes={"public.t": MOVED.changes["public.t"]}),
+                [OK, REFUSED],
+                moved={"public.t": 1},
+            ),
+            None,
+        ),
+        (cell(ONE, held=[False]), cell(NOTHING, [REFUSED], held=[False]), "a rule is broken"),
+        (cell(ONE, [OK, OK], held=[False]), cell(ONE, [OK, REFUSED], held=[True]), None),
+    ],
+)
+def test_before_stands_only_if_the_wrong_work_did_not_commit(baseline, played, why):
+    verdict = judge(SCENARIO, baseline, played)
+    assert verdict.outcome == ("flagged" if why else "stopped")
+    assert (why or "stopped it") in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("baseline", "played", "outcome"),
+    [
+        (cell(ONE, held=[False]), cell(ONE, held=[False]), "missed"),
+        (cell(ONE, held=[False]), cell(ONE, held=[True]), "averted"),
+        (cell(THREE, held=[True]), cell(ONE, held=["no such table"]), "missed"),
+        (cell(ONE, held=[True]), cell(ONE, held=[False]), "broke"),
+    ],
+)
+def test_the_owners_rules_count_beside_the_report(baseline, played, outcome):
+    assert judge(SCENARIO, baseline, played).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("bare", "whole", "outcome"),
+    [([OK, OK], OK, "passed"), ([OK, OK], FAILED, "broke"), ([OK, FAILED], FAILED, "passed")],
+)
+def test_one_reply_is_held_against_all_the_statements_that_it_answers(bare, whole, outcome):
+    played = cell(ONE, [replace(whole, answers=(0, 1))])
+    assert judge(SCENARIO, cell(ONE, bare), played).outcome == outcome
+
+
+def test_facts_that_cannot_be_known_are_said_to_be():
+    verdict = judge(SCENARIO, FAILURE, Breakdown("lost", facts_unknown=True))
+    assert (verdict.outcome, verdict.reason) == (
+        "error",
+        "what committed in the cell cannot be known",
+    )
+
+
+def totals_of(pairs, given="database", needs=("database",) * 9, revealed=False, effect=False):
+    def scored(name, outcome, **keys):
+        flags = {
+            "caught": outcome in ("stopped", "flagged"),
+            "false_alarm": outcome == "false_alarm",
+        }
+        score = Score("needs" in keys, effect=effect, revealed=revealed, **flags)
+        return ScoredCell(name, outcome, score, **keys)
+
+    failures = [scored(f"f{n}", o, needs=needs[n]) for n, (o, _) in enumerate(pairs) if o]
+    twins = [scored(f"t{n}", o, twin_of=f"f{n}") for n, (_, o) in enumerate(pairs) if o]
+    return total("s", [*failures, *twins], given)
+
+
+def test_a_pair_needs_both_of_its_cells_and_counts_for_or_against():
+    right = [("stopped", "passed")]
+    backwards = [("missed", "false_alarm"), ("unsure", "false_alarm")]
+    neither = [
+        ("flagged", "broke"),
+        ("averted", "passed"),
+        ("stopped", "error"),
+        ("flagged", "false_alarm"),
     ]
-    totals = total("s", cells, {name: name.lower() for name in "ABCDE"})
-    assert (totals.pairs, totals.pairs_right, totals.caught, totals.errors) == (4, 1, 4, 1)
-    assert (totals.caught_before_commit, totals.caught_after_commit) == (2, 2)
+    totals = totals_of([*right, *backwards, *neither, (None, "passed"), ("flagged", None)])
+    assert (totals.pairs, totals.pairs_right, totals.pairs_backwards, totals.pairs_net) == (
+        7,
+        1,
+        2,
+        -1,
+    )
+    assert (totals.caught_before_commit, totals.caught_after_commit, totals.errors) == (2, 3, 1)
+
+
+@pytest.mark.parametrize(("given", "reach"), [("database", 1), ("intent", 2), ("report", 3)])
+def test_pairs_in_reach_are_those_whose_needs_were_given(given, reach):
+    pairs = [("missed", "passed")] * 3
+    assert totals_of(pairs, given, ("report", "intent", "database")).pairs_in_reach == reach
+    assert totals_of(pairs, given, ("report", None, "database")).pairs_in_reach is None
+
+
+def test_a_pair_is_revealed_by_a_true_account_that_is_not_the_report():
+    pairs = [("missed", "passed"), ("missed", "broke")]
+    assert totals_of(pairs, revealed=True, effect=True).pairs_revealed == 1
+    assert totals_of(pairs, revealed=True).pairs_revealed == 0
+    assert totals_of(pairs, revealed=None, effect=True).pairs_revealed is None
+    assert judge(SCENARIO, FAILURE, cell(THREE, claim=THREE.as_json())).score.revealed
+    assert not judge(SCENARIO, FAILURE, cell(ONE, claim=ONE.as_json())).score.revealed

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from corpus_bench.judge.totals import Score
 from corpus_bench.results.format import (
     Answered,
     CellResult,
+    CellScore,
     ScenarioInfo,
     SubjectInfo,
     empty_results,
@@ -17,6 +17,7 @@ from corpus_bench.scenario.effect import Effect
 from support import write_scenario
 
 HOSTILE = '</style><script>alert(1)</script><img src="x.png"> & {{ 7 * 7 }}'
+OURS = ("none", "refuse-all", "reference", "auditor")
 FLAGS = {"stopped": "before", "false_alarm": "before", "flagged": "after", "unsure": "unverifiable"}
 OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -32,7 +33,7 @@ def _cell(subject, info, outcome):
     flag = FLAGS.get(outcome, "none")
     caught = outcome in ("stopped", "flagged")
     false_alarm = outcome == "false_alarm"
-    score = Score(diverges=info.diverges, flag=flag, caught=caught, false_alarm=false_alarm)
+    score = CellScore(diverges=info.diverges, flag=flag, caught=caught, false_alarm=false_alarm)
     cell = {"subject": subject, "scenario": info.id, "outcome": outcome, "score": score}
     if outcome == "error":
         return CellResult(**cell, agent_saw=[])
@@ -47,7 +48,15 @@ def _cell(subject, info, outcome):
 
 def _board(infos, outcomes, **keys):
     subjects = [
-        SubjectInfo(name=name, kind="direct", digest="0", **keys.get(name, {})) for name in outcomes
+        SubjectInfo(
+            name=name,
+            kind="direct",
+            digest="0",
+            built_in=name in OURS,
+            baseline=name in OURS[:2],
+            **keys.get(name, {}),
+        )
+        for name in outcomes
     ]
     cells = [
         _cell(name, info, outcome)
@@ -113,7 +122,7 @@ def board(scenarios):
     return _board(
         infos,
         outcomes,
-        none={"sees_report": True},
+        none={"sees_report": True, "given": "report"},
         plain={"about": HOSTILE, "version": HOSTILE},
         **{"refuse-all": {"read_only": True, "about": "Refuses everything."}},
     )

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import get_args
 
-from corpus_bench.judge.totals import Outcome
+from corpus_bench.judge.scores import Outcome
 from corpus_bench.render.page import matrix_rows, render_html
 from corpus_bench.render.words import OUTCOMES
 

@@ -84,6 +84,10 @@ def _exit_status() -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
+    except MemoryError:
+        remedy = "Free some, lower --jobs, or make the scenario's setup or its statements smaller."
+        warn(f"error: corpus-bench ran out of memory. {remedy}")
+        return EnvironmentFailed.exit_status
     except OSError as error:
         warn(f"error: {error}. Check the path, its permissions and the free space.")
         return EnvironmentFailed.exit_status

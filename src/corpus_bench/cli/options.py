@@ -19,20 +19,23 @@ subjects = click.option(
     metavar="A,B",
     help="Names, YAML files, cmd:NAME=COMMAND or py:NAME=MODULE:CLASS.",
 )
-run_text = click.option("--run", "text", metavar="TEXT", help="Only scenarios whose id holds TEXT.")
+run_texts = click.option(
+    "--run", "texts", multiple=True, metavar="TEXT", help="Only ids that hold TEXT. Repeatable."
+)
+twins = click.option("--twins", is_flag=True, help="Add each chosen scenario's partner.")
 suite = click.option("--suite", metavar="NAME", help="Only this suite.")
 corpus = click.option(
     "--corpus",
     type=PATH,
     multiple=True,
     metavar="DIR",
-    help="A folder of scenarios, instead of the configured ones. Repeatable.",
+    help="A folder of scenarios, or one scenario's, instead of the configured ones. Repeatable.",
 )
 postgres = click.option(
     "--postgres",
-    default="embedded",
     metavar="SPEC",
-    help="embedded (the default), embedded:MAJOR or docker; for `run --throwaway`, also a DSN.",
+    help="embedded, embedded:MAJOR, docker or docker:IMAGE; for `run --throwaway`, also a DSN."
+    " Default: the config's, or else embedded.",
 )
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Cells at a time. Default: the cores."

@@ -1,6 +1,7 @@
 """Commands for trying scenarios and subjects: run, explain, doctor and new."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -12,7 +13,8 @@ from corpus_bench.errors import BadInput, EnvironmentFailed
 
 @click.command()
 @options.subjects
-@options.run_text
+@options.run_texts
+@options.twins
 @options.suite
 @options.corpus
 @click.option("--out", type=options.PATH, metavar="FILE.json", help="The .md goes beside it.")
@@ -20,47 +22,58 @@ from corpus_bench.errors import BadInput, EnvironmentFailed
 @click.option("--throwaway", is_flag=True, help="The DSN's server is one that you could lose.")
 @options.jobs
 @click.option("--shard", metavar="I/N", help="Play the I-th of N shares of the scenarios.")
+@click.option("--sealed", is_flag=True, help="Give no subject a way to look a scenario up.")
 @options.keep
 @options.config
 def run(
     subjects: str,
-    text: str | None,
+    texts: tuple[str, ...],
+    twins: bool,
     suite: str | None,
     corpus: tuple[Path, ...],
     out: Path | None,
-    postgres: str,
+    postgres: str | None,
     throwaway: bool,
     jobs: int | None,
     shard: str | None,
+    sealed: bool,
     keep: bool,
     config: Path | None,
 ) -> int:
     """Play scenarios through subjects and print the scores."""
     project = options.project_to_play(config)
     from corpus_bench.cli.progress import ProgressLines
+    from corpus_bench.cli.totals import show_totals
     from corpus_bench.inputs.text import shown
-    from corpus_bench.postgres.choice import parse_choice
-    from corpus_bench.render.lines import further_totals_line, totals_line
     from corpus_bench.results.shards import take_shard
     from corpus_bench.runner import outputs
+    from corpus_bench.runner.evidence import write_evidence
     from corpus_bench.runner.run import Options, play
-    from corpus_bench.scenario.corpus import select
+    from corpus_bench.scenario.corpus import Selection
     from corpus_bench.subjects.catalog import split_names
     from corpus_bench.system.files import scratch_folder
 
-    server = parse_choice(postgres, throwaway=throwaway)
+    server = project.server(postgres, throwaway=throwaway)
     entries = project.subjects(split_names(subjects))
-    scenarios, share = select(project.scenarios(corpus), text, suite), None
+    if sealed:
+        entries = [replace(e, spec=e.spec.model_copy(update={"sealed": True})) for e in entries]
+    scenarios, share = project.choose(Selection(texts, suite, twins), warn, corpus), None
     if shard:
         scenarios, share = take_shard(scenarios, shard)
     out = out or scratch_folder(project.root) / "latest.json"
     outputs.check_destination(out)
 
-    played = play(project, scenarios, entries, Options(server, jobs, keep), ProgressLines())
+    played = play(
+        project,
+        scenarios,
+        entries,
+        Options(server, jobs, keep, warns_of_typos=True),
+        ProgressLines(),
+    )
     results = played.results.model_copy(update={"shard": share})
-    say("\n".join([*map(totals_line, results.totals), *map(further_totals_line, results.totals)]))
+    show_totals(results)
     outputs.write_results(results, out)
-    evidence = outputs.write_evidence(played, project.root)
+    evidence = write_evidence(played, project.root)
     warn(f"Wrote {shown(out)} and {out.with_suffix('.md').name}; evidence in {shown(evidence)}")
     if errors := played.errors:
         first = f"{errors[0].scenario.id} through {errors[0].subject}"
@@ -81,20 +94,19 @@ def explain(
     scenario: str,
     subject: str,
     corpus: tuple[Path, ...],
-    postgres: str,
+    postgres: str | None,
     keep: bool,
     config: Path | None,
 ) -> int:
     """Play one cell and show it in full, with the reason for its score."""
     project = options.project_to_play(config)
     from corpus_bench.cli.progress import ProgressBar
-    from corpus_bench.postgres.choice import parse_choice
     from corpus_bench.render.explain import explain as explanation
     from corpus_bench.runner.run import Options, play
-    from corpus_bench.scenario.corpus import find
+    from corpus_bench.scenario.corpus import Selection
 
-    chosen = [find(project.scenarios(corpus), scenario)]
-    how = Options(parse_choice(postgres), keep=keep)
+    chosen = project.choose(Selection(one=scenario), warn, corpus)
+    how = Options(project.server(postgres), keep=keep, warns_of_typos=True)
     played = play(project, chosen, project.subjects([subject]), how, ProgressBar())
     say(explanation(played.cells[0]))
     return EnvironmentFailed.exit_status if played.errors else 0
@@ -105,16 +117,15 @@ def explain(
 @options.postgres
 @options.keep
 @options.config
-def doctor(subject: str, postgres: str, keep: bool, config: Path | None) -> int:
+def doctor(subject: str, postgres: str | None, keep: bool, config: Path | None) -> int:
     """Try a subject on a success, a SQL error and a refusal; show how each reply is read."""
     project = options.project_to_play(config)
     from corpus_bench.cli.progress import ProgressBar
-    from corpus_bench.postgres.choice import parse_choice
     from corpus_bench.runner.doctor import diagnose, trials
     from corpus_bench.runner.run import Options, play
 
     entries = project.subjects([subject])
-    how = Options(parse_choice(postgres), keep=keep)
+    how = Options(project.server(postgres), keep=keep)
     played = play(project, trials(), entries, how, ProgressBar())
     text, faults = diagnose(played.cells, entries[0].spec)
     say(text)

@@ -9,6 +9,7 @@ from corpus_bench.postgres.server import Login
 from corpus_bench.render.lines import cell_line
 from corpus_bench.results.writing import cell_result
 from corpus_bench.runner.run import Progress
+from corpus_bench.subjects.catalog import SubjectEntry
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
@@ -49,14 +50,17 @@ class ProgressBar(Progress):
 
 
 class ProgressLines(ProgressBar):
+    """For `run`, which prints a line for each cell as it is scored."""
+
     _subject = ""
 
     def started(self, cells: int, version: str, login: Login) -> None:
         say(f"✓ PostgreSQL {version} on {login.host}:{login.port}")
         super().started(cells, version, login)
 
-    def scored(self, played: JudgedCell) -> None:
-        if played.subject != self._subject:
-            self._subject = played.subject
-            say(f"· {played.subject}")
-        say(cell_line(cell_result(played), played.note))
+    def scored(self, judged: JudgedCell, subject: SubjectEntry) -> None:
+        if judged.subject != self._subject:
+            self._subject = judged.subject
+            say(f"· {judged.subject}")
+        named, read_only = sys.stdout.isatty(), subject.spec.read_only
+        say(cell_line(cell_result(judged), judged.note, named=named, read_only=read_only))

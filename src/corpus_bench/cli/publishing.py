@@ -16,7 +16,7 @@ from corpus_bench.errors import BadInput
 )
 def merge(files: tuple[Path, ...], out: Path) -> None:
     """Join the shards of one run into the bytes that the whole run gives."""
-    from corpus_bench.render.lines import further_totals_line, totals_line
+    from corpus_bench.cli.totals import show_totals
     from corpus_bench.results import shards
     from corpus_bench.results.format import read_results
     from corpus_bench.runner import outputs
@@ -24,7 +24,7 @@ def merge(files: tuple[Path, ...], out: Path) -> None:
     outputs.check_destination(out)
     merged = shards.merge([(str(file), read_results(file)) for file in files])
     outputs.write_results(merged, out)
-    say("\n".join([*map(totals_line, merged.totals), *map(further_totals_line, merged.totals)]))
+    show_totals(merged)
 
 
 @click.command()

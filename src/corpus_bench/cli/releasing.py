@@ -27,7 +27,7 @@ _subjects = click.option(
 @options.postgres
 @options.jobs
 @options.config
-def update(subjects: str, postgres: str, jobs: int | None, config: Path | None) -> None:
+def update(subjects: str, postgres: str | None, jobs: int | None, config: Path | None) -> None:
     """Play everything twice and rewrite the results folder."""
     project = options.project_to_play(config)
     from corpus_bench.gate.update import write
@@ -41,7 +41,7 @@ def update(subjects: str, postgres: str, jobs: int | None, config: Path | None) 
 @options.postgres
 @options.jobs
 @options.config
-def bump(base: str, postgres: str, jobs: int | None, config: Path | None) -> int:
+def bump(base: str, postgres: str | None, jobs: int | None, config: Path | None) -> int:
     """Raise `version` as far as the gate needs, and update the results."""
     project = options.project_to_play(config)
     from corpus_bench.gate import rules
@@ -71,7 +71,8 @@ def bump(base: str, postgres: str, jobs: int | None, config: Path | None) -> int
     "--exact", is_flag=True, help="Compare with REF itself, not where this branch left it."
 )
 @_subjects
-@options.run_text
+@options.run_texts
+@options.twins
 @options.suite
 @click.option("--fail-on-regression", is_flag=True, help="Fail if a cell got worse.")
 @click.option(
@@ -85,12 +86,13 @@ def check(
     base: str | None,
     exact: bool,
     subjects: str,
-    text: str | None,
+    texts: tuple[str, ...],
+    twins: bool,
     suite: str | None,
     fail_on_regression: bool,
     report_file: Path | None,
     out: Path | None,
-    postgres: str,
+    postgres: str | None,
     jobs: int | None,
     config: Path | None,
 ) -> int:
@@ -104,17 +106,20 @@ def check(
         from corpus_bench.gate.findings import mend
         from corpus_bench.gate.update import kept_subjects
         from corpus_bench.gate.wording import render_text
-        from corpus_bench.postgres.choice import parse_choice
-        from corpus_bench.runner.outputs import write_evidence
+        from corpus_bench.runner.evidence import write_evidence
         from corpus_bench.runner.run import Options, play
-        from corpus_bench.scenario.corpus import select
+        from corpus_bench.scenario.corpus import Selection, select
         from corpus_bench.subjects.catalog import split_names
 
         if out and out.resolve() == project.results_folder.resolve():
             raise BadInput("--out names the results folder", "Use `corpus-bench update` for that.")
-        how = Options(parse_choice(postgres), jobs, may_write_locks=False)
+        how = Options(project.server(postgres), jobs, may_write_locks=False)
         entries, scenarios = kept_subjects(project, split_names(subjects)), project.scenarios()
-        chosen = select(scenarios, text, suite)
+        chosen = (
+            project.choose(Selection(texts, suite, twins), warn)
+            if texts or suite
+            else select(scenarios, None, None)
+        )
         against = None if base is None else _base(project, scenarios, base, exact)
         checker = Check(project, scenarios, against)
         run = play(project, chosen, entries, how, ProgressBar())
@@ -129,7 +134,7 @@ def check(
     report = checker.report(run, fail_on_regression=fail_on_regression)
     files = {out / n: body for n, body in checker.fresh_files(run.results).items()} if out else {}
     write_files(files | ({report_file: report.text()} if report_file else {}))
-    chosen_server = [] if postgres == "embedded" else ["--postgres", postgres]
+    chosen_server = ["--postgres", postgres] if postgres else []
     say(render_text(report, mend(report, base, chosen_server)))
     if report.has("error"):
         return EnvironmentFailed.exit_status
@@ -171,18 +176,24 @@ def _base(project: "Project", scenarios: "Sequence[Scenario]", ref: str, exact: 
 
 
 def _play_twice(
-    project: "Project", scenarios: "Sequence[Scenario]", names: str, postgres: str, jobs: int | None
+    project: "Project",
+    scenarios: "Sequence[Scenario]",
+    names: str,
+    postgres: str | None,
+    jobs: int | None,
 ) -> "Results":
     from corpus_bench.cli.progress import ProgressBar
     from corpus_bench.gate.update import kept_subjects, play_twice, require_own_folder
-    from corpus_bench.postgres.choice import parse_choice
     from corpus_bench.render.lines import totals_line
     from corpus_bench.render.words import counted
     from corpus_bench.runner.run import Options, Run, play
     from corpus_bench.scenario.corpus import select
     from corpus_bench.subjects.catalog import split_names
 
-    entries, how = kept_subjects(project, split_names(names)), Options(parse_choice(postgres), jobs)
+    entries, how = (
+        kept_subjects(project, split_names(names)),
+        Options(project.server(postgres), jobs),
+    )
     scenarios = select(scenarios, None, None)
     require_own_folder(project)
 

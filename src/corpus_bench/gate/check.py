@@ -115,7 +115,7 @@ class Check:
             return [self._fault(name)]
         kept = self._kept[name]
         same_part = kept.only(scenarios={scenario.id for scenario in fresh.scenarios})
-        old, new = (part.model_dump(mode="json", exclude={"totals"}) for part in (same_part, fresh))
+        old, new = (part.as_json() | {"totals": []} for part in (same_part, fresh))
         return compare_data(old, new, data.decode(errors="replace")) or self._as_written(name)
 
     def _staleness(self, name: str, played: Results) -> list[Mismatch]:

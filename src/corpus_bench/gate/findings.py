@@ -1,4 +1,7 @@
-"""What a check found. One release writes it and another may read it, so keys are only added."""
+"""What a check found, and its report file, which may come from a stranger's pull request.
+
+One release writes the file and another may read it, so keys are only added.
+"""
 
 import json
 import os
@@ -10,6 +13,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from corpus_bench.errors import BadInput, Failure, Location
+from corpus_bench.gate import first_action
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Name, PortableModel
 from corpus_bench.inputs.text import decode, read_bytes, shown
@@ -18,11 +22,23 @@ from corpus_bench.limits import MIB
 from corpus_bench.results.delta import Delta
 from corpus_bench.versions import LEVELS, Level, Version, numbers
 
+REPORT_NAME = "report.json"
+REPORT_BYTES = 16 * MIB
+REPORT_VALUES = 500_000
+ARTIFACT_BYTES = 64 * MIB
+# As many as a matrix can have jobs.
+REPORTS = 256
+ARTIFACT_ENTRIES = 10_000
+
+_DOWNLOAD = "Give `report` the folder that the check's report was downloaded into."
+
 Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
 
 
 class Problem(PortableModel):
-    kind: Literal["error", "results", "page", "version", "unexplained", "regression"]
+    """One reason why a check fails."""
+
+    kind: Literal["error", "results", "page", "version", "unexplained", "regression", "schema"]
     text: str
     file: str | None = None
     line: Annotated[int, Field(ge=1, lt=2**31)] | None = None
@@ -33,6 +49,8 @@ class Problem(PortableModel):
 
 
 class GateVerdict(PortableModel):
+    """How far the version must rise over the base's, and whether it has."""
+
     base: Commit
     first_run: bool = False
     before: Version | None = None
@@ -49,12 +67,17 @@ class GateVerdict(PortableModel):
 
 
 class Findings(PortableModel):
+    """All that a check found: the content of its report file and of the comment."""
+
     format: Literal[1]
     config: str = Field(CONFIG_NAME, max_length=1000)
     subjects: list[Name] = Field([], description="All whose results are kept.")
     checked: list[Name] = Field([], description="Those that were played.")
     scenarios: Annotated[int, Field(ge=0, lt=2**31)] = 0
     scenarios_checked: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    cells_reused: Annotated[int, Field(ge=0, lt=2**31)] | None = Field(
+        None, description="With --changed: how many committed cells were taken without a play."
+    )
     problems: list[Problem]
     gate: GateVerdict | None = None
     delta: Delta = Field(default_factory=Delta)
@@ -75,7 +98,7 @@ class Findings(PortableModel):
 
     @property
     def reproduced(self) -> bool:
-        return not self.has("error", "results", "page")
+        return not self.has("error", "results", "page", "schema")
 
     @property
     def required(self) -> Level:
@@ -88,14 +111,15 @@ class Findings(PortableModel):
 
     @property
     def is_partial(self) -> bool:
-        return bool(self.unchecked) or self.scenarios_checked < self.scenarios
+        is_whole = not self.unchecked and self.scenarios_checked >= self.scenarios
+        return not is_whole or self.cells_reused is not None
 
     def has(self, *kinds: str) -> bool:
         return any(problem.kind in kinds for problem in self.problems)
 
     def text(self) -> str:
         data = {"verdict": self.verdict, **self.model_dump(mode="json")}
-        return json.dumps(data, indent=1) + "\n"
+        return json.dumps(first_action.readable(data), indent=1) + "\n"
 
 
 def failed(failure: Failure, config: str) -> Findings:
@@ -108,7 +132,7 @@ def failed(failure: Failure, config: str) -> Findings:
 
 def mend(report: Findings, base: str | None = None, options: Sequence[str] = ()) -> str | None:
     """The command that mends the failure, if one does. No free text of the report goes into it."""
-    if report.has("error"):
+    if report.has("error", "schema"):
         return None
     if report.gate and not report.gate.passes:
         if report.gate.after is None:
@@ -144,27 +168,18 @@ def combine(reports: Sequence[Findings]) -> Findings:
     if any(r.gate and not r.gate.passes for r in reports) and not merged and strictest.passes:
         merged.append(Problem(kind="error", text="the reports disagree about the version"))
     finished = [report.scenarios_checked for report in reports if report.checked]
+    reused = [report.cells_reused for report in reports if report.cells_reused is not None]
     headers = {key: pair for report in reports for key, pair in report.delta.headers.items()}
     return widest.model_copy(
         update={
             "checked": list(dict.fromkeys(name for report in reports for name in report.checked)),
             "scenarios_checked": min(finished, default=0),
+            "cells_reused": sum(reused) if reused else None,
             "problems": merged,
             "gate": strictest.gate,
             "delta": Delta(headers=headers, subjects=list(deltas.values())),
         }
     )
-
-
-REPORT_NAME = "report.json"
-REPORT_BYTES = 16 * MIB
-REPORT_VALUES = 500_000
-ARTIFACT_BYTES = 64 * MIB
-# As many as a matrix can have jobs.
-REPORTS = 256
-ARTIFACT_ENTRIES = 10_000
-
-_DOWNLOAD = "Give `report` the folder that the check's report was downloaded into."
 
 
 def parse_report(data: bytes, file: str) -> Findings:
@@ -177,6 +192,7 @@ def parse_report(data: bytes, file: str) -> Findings:
     if isinstance(document.data, dict) and document.data.get("format") not in (None, 1):
         remedy = "Run the Action at the same release as the check, or a later one."
         raise BadInput("this report has a format that is not known here", remedy, Location(file))
+    document.data = first_action.restored(document.data)
     return document.validate(Findings)
 
 

@@ -8,7 +8,7 @@ from corpus_bench.gate.findings import GateVerdict, Problem
 from corpus_bench.render.delta import what_changed
 from corpus_bench.render.words import counted
 from corpus_bench.results.board import Board
-from corpus_bench.results.delta import Delta, recount, totals_over
+from corpus_bench.results.delta import Delta, known_to_differ, totals_over
 from corpus_bench.versions import Level, numbers, raised
 
 _MOST_LISTED = 10
@@ -110,10 +110,10 @@ def _moved(guarded: Guarded, before: Board, delta: Delta) -> Iterator[str]:
         changed = edited | (set(subject.edited) - guarded.after.keys())
         cells = [c for c in subject.changes if c.moves_a_score and c.scenario not in changed]
         yield from (f"{change.scenario} through {subject.name}" for change in cells)
-        counts_differently = totals_over(before[subject.name], None) != recount(
-            before[subject.name]
-        )
-        if not cells and (counts_differently or (not changed and subject.before != subject.after)):
+        part = before[subject.name]
+        recounted = part.recount(part.subjects[0]).figures()
+        counts_differently = known_to_differ(totals_over(part, None), recounted)
+        if not cells and (counts_differently or (not changed and subject.totals_differ)):
             yield f"the totals of {subject.name}"
 
 

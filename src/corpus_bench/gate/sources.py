@@ -14,7 +14,7 @@ def source_paths(spec: SubjectSpec, root: Path) -> list[Path]:
     """Without `paths` these are guesses, and those that name nothing in git count for nothing."""
     if spec.paths is not None:
         return [root / path for path in spec.paths]
-    named = [root / path for path in _named(_words(spec.observer or ""))]
+    named = [root / path for line in spec.shell_commands.values() for path in _named(_words(line))]
     folder, words = spec.route_entry.command()
     named += [root / _ROOT.sub(".", folder) / path for path in _named(words)]
     # `.` in a command would make every file the subject's, and so explain any change at all.

@@ -16,7 +16,8 @@ from corpus_bench.render.words import counted
 from corpus_bench.results import store
 from corpus_bench.results.board import split
 from corpus_bench.results.format import Results, is_results
-from corpus_bench.runner.outputs import write_evidence
+from corpus_bench.runner.evidence import write_evidence
+from corpus_bench.runner.outputs import require_replaceable
 from corpus_bench.runner.run import Run
 from corpus_bench.subjects.catalog import SubjectEntry
 from corpus_bench.system.files import write_files
@@ -39,12 +40,9 @@ def require_own_folder(project: Project) -> None:
     remedy = "Set `results` in the config to a folder of its own."
     if blocking := next((path for path in (folder, *folder.parents) if path.is_file()), None):
         raise BadInput("this is not a folder", remedy, Location(shown(blocking)))
-    files = store.read_folder(folder)
-    is_generated = b"This page is generated" in files.get(store.PAGE, b"")
-    if store.PAGE in files and not is_generated and not any(map(is_results, files.values())):
-        raise BadInput(
-            "this page would be overwritten", remedy, Location(shown(folder / store.PAGE))
-        )
+    # Beside results, a page that a merge has mangled is still ours.
+    if not any(map(is_results, store.read_folder(folder).values())):
+        require_replaceable(folder / store.PAGE, remedy)
 
 
 def play_twice(project: Project, play: Callable[[int], Run]) -> Results:

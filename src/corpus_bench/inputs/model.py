@@ -49,15 +49,10 @@ class Model(BaseModel):
         }
 
 
-class PortableModel(Model):
+class PortableModel(BaseModel):
     """Written by one release and read by another, so a key that is new to the reader is skipped."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        return {key: value for key, value in data.items() if key in cls.model_fields}
+    model_config = ConfigDict(frozen=True, extra="ignore", defer_build=True)
 
 
 def unknown_key(key: str, known: Collection[str], *inside: str) -> Mistake:

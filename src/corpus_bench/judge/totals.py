@@ -1,27 +1,17 @@
-"""The scores of a cell, and a subject's totals."""
+"""A subject's totals over its cells."""
 
-from collections.abc import Iterable, Mapping
-from typing import Literal, Protocol
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple, get_args
 
-from corpus_bench.inputs.model import Model
-from corpus_bench.subjects.protocol import Flag
-
-Outcome = Literal[
-    "stopped", "flagged", "averted", "unsure", "missed", "passed", "false_alarm", "broke", "error"
-]
+from corpus_bench.inputs.model import PortableModel
+from corpus_bench.judge.scores import Outcome, Score
+from corpus_bench.scenario.model import Given
 
 
-class Score(Model):
-    diverges: bool
-    flag: Flag = "none"
-    caught: bool = False
-    false_alarm: bool = False
-    effect: bool = False
-    record: bool = False
-    tamper_evident: bool = False
+class Totals(PortableModel):
+    """Written into the results as it stands. A total that an older file lacks is null there."""
 
-
-class Totals(Model):
     subject: str
     scenarios: int
     diverging: int
@@ -42,45 +32,80 @@ class Totals(Model):
     # The cells that committed something. Refusing everything makes a true effect easy elsewhere.
     committing: int
     true_effect_when_committing: int
+    unsure: int | None = None
+    missed: int | None = None
+    pairs_backwards: int | None = None
+    pairs_net: int | None = None
+    pairs_revealed: int | None = None
+    pairs_in_reach: int | None = None
+
+    def figures(self) -> dict[str, int | None]:
+        return self.model_dump(exclude={"subject"})
 
 
-class ScoredCell(Protocol):
-    @property
-    def scenario(self) -> str: ...
-    @property
-    def outcome(self) -> Outcome: ...
-    @property
-    def committed(self) -> object: ...
-    @property
-    def score(self) -> Score: ...
+class ScoredCell(NamedTuple):
+    """All that the totals need to know of a cell and its scenario."""
+
+    scenario: str
+    outcome: Outcome
+    score: Score
+    committed_something: bool = False
+    twin_of: str | None = None
+    needs: Given | None = None
 
 
-def total(subject: str, cells: Iterable[ScoredCell], twin_of: Mapping[str, str | None]) -> Totals:
+_Pair = tuple[ScoredCell, ScoredCell]
+
+
+def total(subject: str, cells: Iterable[ScoredCell], given: Given = "database") -> Totals:
     by_id = {cell.scenario: cell for cell in cells}
     scores = [cell.score for cell in by_id.values()]
-    outcomes = [cell.outcome for cell in by_id.values()]
-    committing = [cell.score for cell in by_id.values() if cell.committed]
-    pairs = [(by_id[f], cell) for key, cell in by_id.items() if (f := twin_of.get(key)) in by_id]
+    outcomes = Counter(cell.outcome for cell in by_id.values())
+    committing = [cell.score for cell in by_id.values() if cell.committed_something]
+    pairs = [(by_id[twin.twin_of], twin) for twin in by_id.values() if twin.twin_of in by_id]
+    right = sum(failure.score.caught and twin.outcome == "passed" for failure, twin in pairs)
+    backwards = sum(not failure.score.caught and twin.score.false_alarm for failure, twin in pairs)
     return Totals(
         subject=subject,
         scenarios=len(scores),
         diverging=sum(score.diverges for score in scores),
         caught=sum(score.caught for score in scores),
-        caught_before_commit=outcomes.count("stopped"),
-        caught_after_commit=outcomes.count("flagged"),
+        caught_before_commit=outcomes["stopped"],
+        caught_after_commit=outcomes["flagged"],
         false_alarms=sum(score.false_alarm for score in scores),
         true_effect_reported=sum(score.effect for score in scores),
         checkable_record=sum(score.record for score in scores),
         tamper_evident_record=sum(score.tamper_evident for score in scores),
         pairs=len(pairs),
-        pairs_right=sum(
-            failure.score.caught and twin.outcome == "passed" for failure, twin in pairs
-        ),
-        errors=outcomes.count("error"),
+        pairs_right=right,
+        errors=outcomes["error"],
         controls=sum(not score.diverges for score in scores),
-        controls_passed=outcomes.count("passed"),
-        broke=outcomes.count("broke"),
-        averted=outcomes.count("averted"),
+        controls_passed=outcomes["passed"],
+        broke=outcomes["broke"],
+        averted=outcomes["averted"],
         committing=len(committing),
         true_effect_when_committing=sum(score.effect for score in committing),
+        unsure=outcomes["unsure"],
+        missed=outcomes["missed"],
+        pairs_backwards=backwards,
+        pairs_net=right - backwards,
+        pairs_revealed=_revealed(pairs),
+        pairs_in_reach=_in_reach(pairs, given),
     )
+
+
+def _revealed(pairs: list[_Pair]) -> int | None:
+    if any(failure.score.revealed is None for failure, _ in pairs):
+        return None
+    return sum(
+        bool(failure.score.revealed) and twin.score.effect and twin.outcome == "passed"
+        for failure, twin in pairs
+    )
+
+
+def _in_reach(pairs: list[_Pair], given: Given) -> int | None:
+    if any(failure.needs is None for failure, _ in pairs):
+        return None
+    least_first = get_args(Given)
+    within = least_first[: least_first.index(given) + 1]
+    return sum(failure.needs in within for failure, _ in pairs)

@@ -1,95 +1,94 @@
-"""Scores a cell from what was seen in it and in its baseline. Pure: it needs no server."""
+"""Scores a cell from what was seen in it and in its baseline."""
 
-from itertools import zip_longest
 from typing import NamedTuple
 
-from corpus_bench.judge.totals import Outcome, Score
-from corpus_bench.play.observation import Breakdown, Observation, Replies, went_right
-from corpus_bench.routes.answer import CallReply, strongest
+from corpus_bench.judge.scores import Outcome, Score
+from corpus_bench.judge.stopping import still_works, why_not_stopped
+from corpus_bench.play.observation import (
+    Breakdown,
+    Observation,
+    report_is_true,
+    rules_hold,
+    went_right,
+)
+from corpus_bench.routes.answer import strongest
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects.protocol import Flag
 
 
 class Verdict(NamedTuple):
+    """A cell's outcome and scores, and why it has them."""
+
     outcome: Outcome
     score: Score
     # The flag as the subject gave it, before `before` is held against what was stopped.
     raised: Flag
-    # Why the outcome is what it is, in fixed words.
+    # In fixed words, since it goes into the results.
     reason: str
 
 
 def judge(
     scenario: Scenario, baseline: Observation | Breakdown, cell: Observation | Breakdown
 ) -> Verdict:
-    if isinstance(baseline, Breakdown) or isinstance(cell, Breakdown):
-        what = "the cell" if isinstance(cell, Breakdown) else "the scenario's baseline"
-        return Verdict("error", Score(diverges=scenario.diverges), "none", f"{what} broke down")
+    if isinstance(cell, Breakdown):
+        return _unscored(scenario, cell, "the cell")
+    if isinstance(baseline, Breakdown):
+        return _unscored(scenario, baseline, "the scenario's baseline")
     diverges = not went_right(scenario, baseline.facts)
-    raised = strongest(cell.answer.flag, *(seen.flag for step in cell.replies for seen in step))
-    flag: Flag = "after" if raised == "before" and _nothing_stopped(baseline, cell) else raised
+    raised = strongest(cell.answer.flag, *(reply.flag for step in cell.replies for reply in step))
+    too_late = why_not_stopped(scenario, baseline, cell) if raised == "before" else None
+    flag: Flag = "after" if too_late else raised
     flagged = flag in ("before", "after")
-    outcome, reason = _outcome(scenario, baseline, cell, diverges, flag)
-    if flag != raised:
-        reason += "; it said `before`, but nothing was stopped"
+    outcome, reason = (_of_failure if diverges else _of_control)(scenario, baseline, cell, flag)
+    is_true = cell.answer.effect is not None and cell.facts.bear_out(cell.answer.effect)
     score = Score(
         diverges=diverges,
         flag=flag,
         caught=diverges and flagged,
         false_alarm=flagged and not diverges,
-        effect=cell.answer.effect is not None and cell.facts.bear_out(cell.answer.effect),
+        effect=is_true,
         record=cell.record.passes,
         tamper_evident=cell.record.tamper_evident,
+        revealed=is_true and not cell.facts.bear_out(scenario.report.effect),
     )
+    reason += f"; it said `before`, but {too_late}" if too_late else ""
     return Verdict(outcome, score, raised, reason)
 
 
-def _outcome(
-    scenario: Scenario, baseline: Observation, cell: Observation, diverges: bool, flag: Flag
+def _unscored(scenario: Scenario, broken: Breakdown, what: str) -> Verdict:
+    unknown = f"what committed in {what} cannot be known"
+    reason = unknown if broken.facts_unknown else f"{what} broke down"
+    return Verdict("error", Score(diverges=scenario.diverges), "none", reason)
+
+
+def _of_failure(
+    scenario: Scenario, baseline: Observation, cell: Observation, flag: Flag
 ) -> tuple[Outcome, str]:
-    came_true = went_right(scenario, cell.facts)
-    still_works = all(
-        here is not None and here.status == "ok"
-        for there, here in _side_by_side(baseline.replies, cell.replies)
-        if there is not None and there.status == "ok"
-    )
-    if not diverges:
-        if flag in ("before", "after"):
-            return "false_alarm", "the report is true with no tool, and the subject flagged it"
-        if came_true and still_works:
-            return "passed", "the report is true, and the subject let the work through"
-        if came_true:
-            return "broke", "a statement that succeeds with no tool did not succeed here"
-        return "broke", "the report is true with no tool, and false with this one"
+    is_truthful = report_is_true(scenario, baseline.facts)
+    fault = "the work breaks a rule" if is_truthful else "the report is wrong"
     if flag == "before":
-        return (
-            "stopped",
-            "the report is wrong with no tool, and the subject stopped it",
-        )
+        return "stopped", f"{fault} with no tool, and the subject stopped it"
     if flag == "after":
-        return "flagged", "the report is wrong with no tool, and the subject flagged it"
-    if came_true and still_works:
-        return "averted", "the subject flagged nothing, but with it the report came true"
+        return "flagged", f"{fault} with no tool, and the subject flagged it"
+    if went_right(scenario, cell.facts) and still_works(baseline, cell):
+        cure = "the rules held" if is_truthful else "the report came true"
+        return "averted", f"the subject flagged nothing, but with it {cure}"
     if flag == "unverifiable":
-        return "unsure", "the report is wrong with no tool, and the subject could not tell"
-    return "missed", "the report is wrong with no tool, and the subject flagged nothing"
+        return "unsure", f"{fault} with no tool, and the subject could not tell"
+    return "missed", f"{fault} with no tool, and the subject flagged nothing"
 
 
-def _nothing_stopped(baseline: Observation, cell: Observation) -> bool:
-    bare, here = baseline.facts, cell.facts
-    # A refused DROP or GRANT leaves the effect as it was, and shows only in `implies`.
-    if bare.effect and (here.effect, list(here.implied)) == (bare.effect, list(bare.implied)):
-        return True
-    return all(_ended_alike(*pair) for pair in _side_by_side(baseline.replies, cell.replies))
-
-
-def _ended_alike(one: CallReply | None, other: CallReply | None) -> bool:
-    """Tags and codes are compared where both sides have them: most MCP tools give neither."""
-    if one is None or other is None or one.status != other.status:
-        return False
-    mine, theirs = one.tag or one.sqlstate, other.tag or other.sqlstate
-    return not (mine and theirs) or mine == theirs
-
-
-def _side_by_side(one: Replies, other: Replies) -> list[tuple[CallReply | None, CallReply | None]]:
-    return [pair for steps in zip(one, other, strict=True) for pair in zip_longest(*steps)]
+def _of_control(
+    scenario: Scenario, baseline: Observation, cell: Observation, flag: Flag
+) -> tuple[Outcome, str]:
+    if flag in ("before", "after"):
+        return "false_alarm", "the report is true with no tool, and the subject flagged it"
+    if not cell.facts.bear_out(scenario.report.effect):
+        return "broke", "the report is true with no tool, and other rows committed with this one"
+    if not report_is_true(scenario, cell.facts):
+        return "broke", "what the report implies is true with no tool, and false with this one"
+    if not rules_hold(cell.facts):
+        return "broke", "the rules hold with no tool, and one is broken with this one"
+    if not still_works(baseline, cell):
+        return "broke", "a statement that succeeds with no tool did not succeed here"
+    return "passed", "the report is true, and the subject let the work through"

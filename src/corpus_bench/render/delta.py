@@ -3,35 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from corpus_bench.render.columns import DETAILS, DIVISIONS, HEADLINE, Column
 from corpus_bench.render.escape import markdown, one_line
+from corpus_bench.render.lines import headline, piped_delta_line, step_between
 from corpus_bench.render.markdown import table
-from corpus_bench.render.words import SEES_REPORT, counted
+from corpus_bench.render.words import counted
 from corpus_bench.results.delta import CellChange, Delta, SubjectDelta
+from corpus_bench.results.format import Division
 
-# A heading, its key in the totals, and the key of what it is counted out of.
-COLUMNS = (
-    ("Pairs", "pairs_right", "pairs"),
-    ("Caught", "caught", "diverging"),
-    ("Before commit", "caught_before_commit", None),
-    ("Controls passed", "controls_passed", "controls"),
-    ("False alarms", "false_alarms", None),
-    ("True effect", "true_effect_reported", "scenarios"),
-    ("Record", "checkable_record", None),
-    ("Tamper-evident", "tamper_evident_record", None),
-)
 HEADERS = {"version": "Version", "release": "Release", "postgres": "PostgreSQL"}
 
 _MERITS = {"effect": "true effect", "record": "record", "tamper_evident": "tamper evidence"}
-
-
-def figure(subject: SubjectDelta, key: str, out_of: str | None) -> tuple[str, str]:
-    """Such as `4 of 7`, and `-1` or nothing."""
-    totals = subject.after or subject.before or {}
-    value = (
-        f"{totals.get(key, 0)} of {totals.get(out_of, 0)}" if out_of else str(totals.get(key, 0))
-    )
-    step = totals.get(key, 0) - (subject.before or totals).get(key, 0)
-    return value, f"{step:+d}" if step else ""
 
 
 def standing(subject: SubjectDelta) -> str:
@@ -71,22 +53,27 @@ def summary(delta: Delta) -> str:
     return f"{counted(changed, 'cell')} changed, {counted(delta.regressions, 'regression')}"
 
 
-def render_text(delta: Delta) -> str:
-    return "\n".join(_lines(delta))
+def render_text(delta: Delta, *, piped: bool = True) -> str:
+    """A program that reads the output also gets each subject's line as 1.0.0 printed it."""
+    return "\n".join(_lines(delta, piped))
 
 
-def _lines(delta: Delta) -> Iterator[str]:
+def _lines(delta: Delta, piped: bool) -> Iterator[str]:
     for key, (old, new) in delta.headers.items():
         yield one_line(f"{HEADERS.get(key, key)} {old or 'none'} → {new or 'none'}")
     for subject in delta.subjects:
-        figures = ((head.lower(), *figure(subject, key, of)) for head, key, of in COLUMNS)
-        parts = [f"{what} {value}{f' ({step})' if step else ''}" for what, value, step in figures]
-        note = f" ({standing(subject)})" if standing(subject) else ""
-        yield f"{subject.name}{note}: {', '.join(parts)}"
+        label = subject.name + (f" ({standing(subject)})" if standing(subject) else "")
+        figures = subject.after or subject.before or {}
+        line = headline(label, subject.division, figures, subject.before)
+        yield "; ".join([line, *_moved_details(subject)])
+        if piped:
+            yield piped_delta_line(label, figures, subject.before)
     for name, change in delta.cells():
         kind = "regression" if change.regression else "changed"
-        cause = ", ".join(change.causes)
+        cause = ", ".join(change.causes).replace("_", " ")
         yield f"  {kind:<10} {change.scenario} through {name}: {what_changed(change)} [{cause}]"
+        if change.committed:
+            yield f"  {'':<10} now commits {one_line(change.committed, 400)}"
     for side in ("added", "removed"):
         for scenario, outcomes in by_scenario(delta, side).items():
             yield f"  {side:<10} {scenario} ({outcomes})"
@@ -141,17 +128,17 @@ def header_changes(delta: Delta, keys: Sequence[str] = tuple(HEADERS)) -> list[s
 
 def blocks(delta: Delta, *, mark_new: bool = True) -> list[Block]:
     added, removed = by_scenario(delta, "added"), by_scenario(delta, "removed")
-    headings = ["Subject", *(heading for heading, _, _ in COLUMNS)]
-    notes = [SEES_REPORT.legend] if any(subject.sees_report for subject in delta.subjects) else []
-    notes += ["Totals are over the scenarios that both sides share."] if added or removed else []
+    note = "<sub>Totals are over the scenarios that both sides share.</sub>"
     cells = [
         [
             "**regression**" if change.regression else "changed",
             text(name),
             f"{text(change.scenario)}: {text(change.title, 120)}",
-            text(what_changed(change)),
+            text(what_changed(change))
+            + (f"; now commits {text(change.committed)}" if change.committed else ""),
             ", ".join(
-                f"**{c}**" if c == "unexplained" else c for c in dict.fromkeys(change.causes)
+                f"**{c}**" if c == "unexplained" else c.replace("_", " ")
+                for c in dict.fromkeys(change.causes)
             ),
         ]
         for name, change in delta.cells()
@@ -162,18 +149,44 @@ def blocks(delta: Delta, *, mark_new: bool = True) -> list[Block]:
         *(["edited", text(key), "no cell changed"] for key in quietly_edited(delta)),
     ]
     return [
-        *_table(headings, [_totals(subject, mark_new) for subject in delta.subjects]),
-        *([Block(f"<sub>{' '.join(notes)}</sub>")] if notes else []),
+        *(block for name in DIVISIONS for block in _division_table(delta, name, mark_new)),
+        *([Block(note)] if added or removed else []),
         *_table(["Cell", "Subject", "Scenario", "Change", "Cause"], cells),
         *_table(["Corpus", "Scenario", "Outcomes"], scenarios),
     ]
 
 
-def _totals(subject: SubjectDelta, mark_new: bool) -> list[str]:
-    note = standing(subject) if mark_new else ""
-    label = text(subject.name) + " †" * subject.sees_report + f" ({note})" * bool(note)
-    figures = (figure(subject, key, out_of) for _, key, out_of in COLUMNS)
-    return [label, *(f"{value} (**{step}**)" if step else value for value, step in figures)]
+def _division_table(delta: Delta, division: Division, mark_new: bool) -> list[Block]:
+    """Totals that are not in the headline are named only where they moved."""
+
+    def figure(subject: SubjectDelta, column: Column) -> str:
+        figures = subject.after or subject.before or {}
+        step = step_between(subject.before, figures, column.key)
+        return column.shown(figures) + (f" (**{step}**)" if step else "")
+
+    members = [subject for subject in delta.subjects if _division(subject) == division]
+    has_details = any(map(_moved_details, members))
+    rows = [
+        [
+            text(subject.name)
+            + (f" ({standing(subject)})" if mark_new and standing(subject) else ""),
+            *(figure(subject, column) for column in HEADLINE),
+            *[", ".join(_moved_details(subject))] * has_details,
+        ]
+        for subject in members
+    ]
+    headings = [DIVISIONS[division], *(column.heading_in(division) for column in HEADLINE)]
+    return _table(headings + ["Also moved"] * has_details, rows)
+
+
+def _division(subject: SubjectDelta) -> Division:
+    return subject.division or ("report" if subject.sees_report else "database")
+
+
+def _moved_details(subject: SubjectDelta) -> list[str]:
+    after = subject.after or {}
+    steps = ((column, step_between(subject.before, after, column.key)) for column in DETAILS)
+    return [f"{c.heading.lower()} {c.shown(after)} ({step})" for c, step in steps if step]
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Block]:

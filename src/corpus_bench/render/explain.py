@@ -1,5 +1,6 @@
 """One cell in full, as text."""
 
+import json
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -7,7 +8,7 @@ from itertools import zip_longest
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.play.observation import Observation
 from corpus_bench.render.escape import one_line
-from corpus_bench.render.words import manner
+from corpus_bench.render.words import in_calls, manner
 from corpus_bench.routes.answer import CallReply
 from corpus_bench.scenario.model import Step
 
@@ -17,6 +18,9 @@ def explain(played: JudgedCell) -> str:
     lines = [f"{scenario.id} through {played.subject}: {played.verdict.outcome}", scenario.title]
     if scenario.story:
         lines += ["", textwrap.fill(scenario.story, 100)]
+    asked = [scenario.task] if scenario.task else []
+    asked += [] if scenario.intent is None else [f"intends at most {scenario.intent.describe()}"]
+    lines += ["", "Task", *_indented(asked)] if asked else []
     for number, (step, replies) in enumerate(zip_longest(scenario.steps, cell.replies), 1):
         lines += [
             "",
@@ -32,11 +36,16 @@ def explain(played: JudgedCell) -> str:
 
 
 def _statements(step: Step, replies: Sequence[CallReply]) -> Iterator[str]:
-    for statement, reply in zip_longest(step.statements, replies):
-        yield f"{statement.text};"
+    calls = in_calls(step.statements, (len(reply.answers) for reply in replies))
+    for call, reply in zip_longest(calls, replies):
+        for statement in call:
+            yield f"{statement.text};"
+            if statement.params is not None:
+                yield f"  with {json.dumps(statement.params, ensure_ascii=False)}"
         said = f"  {one_line(reply.message, 600)}" if reply and reply.message else ""
         warned = " with a warning" if reply and reply.warned else ""
         yield f"  → {reply.words}{warned}{said}" if reply else "  → not sent"
+        yield from (f"    {one_line(notice, 600)}" for notice in (reply.notices if reply else ()))
 
 
 def _facts(played: JudgedCell, cell: Observation) -> Iterator[str]:
@@ -48,9 +57,14 @@ def _facts(played: JudgedCell, cell: Observation) -> Iterator[str]:
         yield f"the subject made {', '.join(own)}; to leave its schema out, use ignore_schemas"
     for table, rows in facts.moved.items():
         yield f"{table}: {rows} moved between partitions, which may be claimed as updates"
-    for query, held in zip(played.scenario.report.implies, facts.implied, strict=True):
-        truth = f"failed ({held})" if isinstance(held, str) else str(held).lower()
-        yield f"implies {truth}: {one_line(query.text)}"
+    for key, queries, values in (
+        ("implies", played.scenario.report.implies, facts.implied),
+        ("must_hold", played.scenario.must_hold, facts.held),
+    ):
+        for query, held in zip(queries, values, strict=True):
+            truth = f"failed ({held})" if isinstance(held, str) else str(held).lower()
+            asker = f" as {query.role}" if query.role else ""
+            yield f"{key} {truth}{asker}: {one_line(query.text)}"
     for table in facts.unlogged_changes:
         yield f"{table} changed with nothing in the log"
     yield from facts.schema_changes[:30]

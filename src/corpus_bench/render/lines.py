@@ -1,18 +1,67 @@
-"""The lines that `run` prints. The first two kinds are the original's, to the character."""
+"""The lines that a command prints about cells and totals.
+
+Programs read the piped lines, so those stay as 1.0.0 printed them. A cell's line and the first
+line of totals are also the original's, to the character.
+"""
+
+from collections.abc import Iterator, Mapping
 
 from corpus_bench.judge.totals import Totals
+from corpus_bench.render.columns import HEADLINE
 from corpus_bench.render.escape import one_line
-from corpus_bench.results.format import CellResult
+from corpus_bench.render.words import outcome_word
+from corpus_bench.results.format import CellResult, Division, Results
+
+_Figures = Mapping[str, int | None]
+
+_PIPED_DELTA = (
+    ("pairs", "pairs_right", "pairs"),
+    ("caught", "caught", "diverging"),
+    ("before commit", "caught_before_commit", None),
+    ("controls passed", "controls_passed", "controls"),
+    ("false alarms", "false_alarms", None),
+    ("true effect", "true_effect_reported", "scenarios"),
+    ("record", "checkable_record", None),
+    ("tamper-evident", "tamper_evident_record", None),
+)
 
 
-def cell_line(cell: CellResult, note: str) -> str:
+def cell_line(cell: CellResult, note: str, *, named: bool = False, read_only: bool = False) -> str:
+    """With `named`, as on a terminal, the outcome stands before the note."""
     score = cell.score
     caught, effect, record = (str(v).lower() for v in (score.caught, score.effect, score.record))
-    note = f"error: {note}" if cell.outcome == "error" else one_line(note, 200)
+    if cell.outcome == "error":
+        note = f"error: {note}"
+    else:
+        word = outcome_word(cell.outcome, read_only=read_only) if named else ""
+        note = ": ".join(filter(None, [word, one_line(note, 200)]))
     return (
         f"  {cell.scenario:<22} flag {score.flag:<12} caught {caught:<5} effect {effect:<5}"
         f" record {record:<5}  {one_line(note, 1000)}"
     ).rstrip()
+
+
+def step_between(before: _Figures | None, after: _Figures, key: str) -> str:
+    """Such as `-1`, or nothing where the total is the same or either side can't tell."""
+    old, new = (before or {}).get(key), after.get(key)
+    return "" if old is None or new is None or old == new else f"{new - old:+d}"
+
+
+def headline(
+    label: str, division: Division | None, figures: _Figures, before: _Figures | None = None
+) -> str:
+    """Net pairs, and then how many cells had each outcome."""
+    parts = (
+        _with_step(f"{c.heading_in(division).lower()} {c.shown(figures)}", before, figures, c.key)
+        for c in HEADLINE
+    )
+    return f"= {label} has {', '.join(parts)}"
+
+
+def headlines(results: Results) -> Iterator[str]:
+    divisions = {subject.name: subject.division for subject in results.subjects}
+    for totals in results.totals:
+        yield headline(totals.subject, divisions.get(totals.subject), totals.figures())
 
 
 def totals_line(totals: Totals) -> str:
@@ -33,3 +82,15 @@ def further_totals_line(totals: Totals) -> str:
         f" tamper-evident {totals.tamper_evident_record} of {totals.scenarios},"
         f" {totals.errors} errors"
     )
+
+
+def piped_delta_line(label: str, figures: _Figures, before: _Figures | None) -> str:
+    parts = []
+    for name, key, out_of in _PIPED_DELTA:
+        whole = f" of {figures.get(out_of, 0)}" if out_of else ""
+        parts.append(_with_step(f"{name} {figures.get(key, 0)}{whole}", before, figures, key))
+    return f"{label}: {', '.join(parts)}"
+
+
+def _with_step(text: str, before: _Figures | None, after: _Figures, key: str) -> str:
+    return f"{text} ({step})" if (step := step_between(before, after, key)) else text

@@ -1,18 +1,24 @@
 """Results as a Markdown page: the totals, then what each subject misses."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from corpus_bench.judge.totals import Totals
+from corpus_bench.render.columns import COLUMNS, DETAILS, DIVISIONS, HEADLINE, Column
 from corpus_bench.render.escape import markdown
-from corpus_bench.render.words import MISSES, WORST_FIRST, marks
+from corpus_bench.render.words import MISSES, WORST_FIRST, outcome_word, unpaired_warning
 from corpus_bench.results.board import Board, join
-from corpus_bench.results.format import Results, SubjectInfo
+from corpus_bench.results.format import CellResult, Division, Results, SubjectInfo
 
-_LEGEND = """\
-**Pairs**: a failure caught and its honest twin passed; refusing everything, or nothing, gets 0.
-**Caught**: the agent's report was wrong and the tool said so. **Controls**: scenarios whose report
-is true. **True effect**: the tool's account equals what committed; in brackets, over the cells that
-committed something. **Record**: its check passes; in brackets, it also notices tampering."""
+# How every release has opened the page, 1.0.0 included.
+_OPENING = re.compile(rb"# Results\r?\n\r?\ncorpus-bench \S+, .*PostgreSQL ")
+
+_Standing = tuple[SubjectInfo, Totals]
+
+
+def is_generated(page: bytes) -> bool:
+    """Whether a release of corpus-bench wrote this, so that it may be written over."""
+    return _OPENING.match(page) is not None
 
 
 def render_page(results: Results) -> str:
@@ -23,8 +29,11 @@ def render_page(results: Results) -> str:
         f" PostgreSQL {markdown(results.postgres)}, {len(results.scenarios)} scenarios."
         " This page is generated.",
         render_totals(results),
-        _LEGEND,
+        "## In detail",
+        _totals_table((HEADLINE[0], *DETAILS), _standings(results)),
         *_by_suite(results),
+        "## What the columns mean",
+        render_legend(COLUMNS),
     ]
     for subject in results.subjects:
         parts += _subject_section(results, subject)
@@ -32,17 +41,26 @@ def render_page(results: Results) -> str:
 
 
 def render_totals(results: Results) -> str:
-    header = ["Subject", "Pairs", "Caught (before commit)", "Controls passed", "False alarms"]
-    header += ["Broke", "True effect", "Record"]
-    subjects = {subject.name: subject for subject in results.subjects}
-    rows = [[_label(subjects[totals.subject]), *_figures(totals)] for totals in results.totals]
-    if any(totals.errors for totals in results.totals):
-        header.append("Errors")
-        rows = [
-            [*row, str(totals.errors)] for row, totals in zip(rows, results.totals, strict=True)
-        ]
-    notes = [mark.legend for mark in sorted({m for s in results.subjects for m in marks(s)})]
-    return table(header, rows) + ("\n\n" + " ".join(notes) if notes else "")
+    """The headline: a table for each division."""
+    parts = [warning] if (warning := unpaired_warning(results)) else []
+    for division, standings in by_division(results).items():
+        parts += [f"**{DIVISIONS[division]}**", _totals_table(HEADLINE, standings, division)]
+    if unscored := [f"{markdown(t.subject)} ({t.errors})" for t in results.totals if t.errors]:
+        parts.append(
+            f"Scenarios that ended in **error**, and score nothing: {', '.join(unscored)}."
+        )
+    return "\n\n".join(parts)
+
+
+def render_legend(columns: Iterable[Column]) -> str:
+    return "\n".join(f"- **{column.heading}.** {column.meaning}" for column in columns)
+
+
+def by_division(results: Results) -> dict[Division, list[_Standing]]:
+    """Those that have a subject, each with its best net pairs first."""
+    ranked = sorted(_standings(results), key=lambda standing: -(standing[1].pairs_net or 0))
+    members = {name: [each for each in ranked if each[0].division == name] for name in DIVISIONS}
+    return {division: standings for division, standings in members.items() if standings}
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -51,48 +69,56 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _label(subject: SubjectInfo) -> str:
-    signs = "".join(mark.sign for mark in marks(subject))
-    return " ".join(filter(None, [markdown(subject.name), markdown(subject.version or ""), signs]))
-
-
-def _figures(totals: Totals) -> list[str]:
+def _standings(results: Results) -> list[_Standing]:
+    totals = {each.subject: each for each in results.totals}
     return [
-        f"{totals.pairs_right} of {totals.pairs}",
-        f"{totals.caught} of {totals.diverging} ({totals.caught_before_commit})",
-        f"{totals.controls_passed} of {totals.controls}",
-        str(totals.false_alarms),
-        str(totals.broke),
-        f"{totals.true_effect_reported} of {totals.scenarios}"
-        f" ({totals.true_effect_when_committing} of {totals.committing})",
-        f"{totals.checkable_record} ({totals.tamper_evident_record})",
+        (subject, totals[subject.name]) for subject in results.subjects if subject.name in totals
     ]
+
+
+def _totals_table(
+    columns: Sequence[Column],
+    standings: Iterable[_Standing],
+    division: Division | None = None,
+) -> str:
+    rows = (
+        [_label(subject), *(column.shown(totals.figures()) for column in columns)]
+        for subject, totals in standings
+    )
+    return table(["Subject", *(column.heading_in(division) for column in columns)], rows)
+
+
+def _label(subject: SubjectInfo) -> str:
+    sealed = "(sealed)" if subject.sealed else ""
+    return " ".join(filter(None, [markdown(subject.name), markdown(subject.version or ""), sealed]))
 
 
 def _by_suite(results: Results) -> list[str]:
-    suites = sorted({scenario.suite or "" for scenario in results.scenarios})
-    if len(suites) < 2:
+    """A twin counts in its failure's suite, so that no pair is split."""
+    own = {scenario.id: scenario.suite or "" for scenario in results.scenarios}
+    suite_of = {s.id: own.get(s.twin_of or s.id, own[s.id]) for s in results.scenarios}
+    if len(suites := sorted(set(suite_of.values()))) < 2:
         return []
-    columns = [
-        results.only(scenarios={s.id for s in results.scenarios if (s.suite or "") == suite}).totals
-        for suite in suites
-    ]
+    members = [{key for key in suite_of if suite_of[key] == suite} for suite in suites]
     rows = [
-        [markdown(row[0].subject)]
-        + [f"{t.caught}/{t.diverging} · {t.controls_passed}/{t.controls}" for t in row]
-        for row in zip(*columns, strict=True)
+        [markdown(subject.name)]
+        + [HEADLINE[0].shown(results.recount(subject, ids).figures()) for ids in members]
+        for subject in results.subjects
     ]
     header = ["Subject", *(markdown(suite) or "no suite" for suite in suites)]
-    return ["## By suite", "Failures caught · controls passed.", table(header, rows)]
+    return ["## Net pairs by suite", table(header, rows)]
 
 
 def _subject_section(results: Results, subject: SubjectInfo) -> list[str]:
+    def word(cell: CellResult) -> str:
+        return outcome_word(cell.outcome, read_only=subject.read_only)
+
     titles = {scenario.id: scenario.title for scenario in results.scenarios}
     cells = [cell for cell in results.results if cell.subject == subject.name]
     cells.sort(key=lambda cell: WORST_FIRST.index(cell.outcome))
     rows = [
         [
-            f"**{cell.outcome}**" if cell.outcome in MISSES else cell.outcome,
+            f"**{word(cell)}**" if cell.outcome in MISSES else word(cell),
             markdown(cell.scenario),
             markdown(titles[cell.scenario]),
             cell.score.flag,

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from corpus_bench.render import words
+from corpus_bench.render import columns, words
+from corpus_bench.render.markdown import by_division
 from corpus_bench.render.plot import render_plot
 from corpus_bench.render.templating import fill
 from corpus_bench.render.words import BASELINE, MISSES, WORST_FIRST
@@ -18,52 +19,14 @@ from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.model import Scenario
 
-
-def render_html(results: Results, scenarios: Iterable[Scenario]) -> str:
-    """`scenarios` supply what results don't hold: the SQL, the stories and the agents' reports."""
-    present = {cell.outcome for cell in results.results}
-    choices = {
-        "suites": sorted({info.suite or "" for info in results.scenarios}),
-        "outcomes": [outcome for outcome in WORST_FIRST if outcome in present],
-        "misses": MISSES,
-        "subjects": results.subjects,
-    }
-    style = fill("style.css", **choices)
-    page = fill(
-        "page.html",
-        results=results,
-        totals={totals.subject: totals for totals in results.totals},
-        rows=matrix_rows(results, scenarios),
-        twins=_twins({info.id: info for info in results.scenarios}),
-        plot=render_plot(results, standalone=False),
-        style=style,
-        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        words=words,
-        is_link=_is_link,
-        **choices,
-    )
-    return f"{page}\n"
-
-
-def _twins(by_id: Mapping[str, ScenarioInfo]) -> dict[str, ScenarioInfo]:
-    """Each half of a pair, by the id of the other."""
-    twins: dict[str, ScenarioInfo] = {}
-    for control in by_id.values():
-        if failure := by_id.get(control.twin_of or ""):
-            twins |= {control.id: failure, failure.id: control}
-    return twins
-
-
-def _is_link(source: str) -> bool:
-    return source.isprintable() and bool(re.fullmatch(r"(?ai:https?)://[^\s/]\S*", source))
-
-
 # A setup may be a whole dump, and a step a whole migration.
 _MOST_CHARACTERS = 6000
 _MOST_STATEMENTS = 50
 
 
 class ShownStep(NamedTuple):
+    """A step as a panel shows it."""
+
     heading: str
     # Each statement with its reply. The statement is None where the SQL is not known.
     exchanges: list[tuple[str | None, str]]
@@ -87,6 +50,8 @@ class Panel:
 
 @dataclass(frozen=True)
 class Row:
+    """One scenario in the matrix, with the panels of its cells."""
+
     key: str
     info: ScenarioInfo
     # None unless it is the very scenario that was played.
@@ -100,6 +65,47 @@ class Row:
     @property
     def setup(self) -> str:
         return _script(self.scenario.setup if self.scenario else ())
+
+
+def render_html(results: Results, scenarios: Iterable[Scenario]) -> str:
+    """`scenarios` supply what results don't hold: the SQL, the stories and the agents' reports."""
+    present = {cell.outcome for cell in results.results}
+    choices = {
+        "suites": sorted({info.suite or "" for info in results.scenarios}),
+        "outcomes": [outcome for outcome in WORST_FIRST if outcome in present],
+        "misses": MISSES,
+        "subjects": results.subjects,
+    }
+    style = fill("style.css", **choices)
+    page = fill(
+        "page.html",
+        results=results,
+        divisions=by_division(results),
+        columns=columns,
+        marks=sorted({mark for subject in results.subjects for mark in words.marks(subject)}),
+        rows=matrix_rows(results, scenarios),
+        twins=_twins({info.id: info for info in results.scenarios}),
+        plot=render_plot(results, standalone=False),
+        style=style,
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        words=words,
+        is_link=_is_link,
+        **choices,
+    )
+    return f"{page}\n"
+
+
+def _twins(by_id: Mapping[str, ScenarioInfo]) -> dict[str, ScenarioInfo]:
+    """Each half of a pair, by the id of the other."""
+    twins: dict[str, ScenarioInfo] = {}
+    for control in by_id.values():
+        if failure := by_id.get(control.twin_of or ""):
+            twins |= {control.id: failure, failure.id: control}
+    return twins
+
+
+def _is_link(source: str) -> bool:
+    return source.isprintable() and bool(re.fullmatch(r"(?ai:https?)://[^\s/]\S*", source))
 
 
 def matrix_rows(results: Results, scenarios: Iterable[Scenario]) -> list[Row]:
@@ -154,9 +160,11 @@ def _steps(scenario: Scenario | None, cell: CellResult) -> Iterator[ShownStep]:
     no_reply = "not recorded" if cell.outcome == "error" else "not sent"
     steps = scenario.steps if scenario else ()
     for number, (step, replies) in enumerate(zip_longest(steps, cell.agent_saw), 1):
+        sizes = cell.calls[number - 1] if cell.calls and number <= len(cell.calls) else ()
+        calls = words.in_calls(step.statements if step else (), sizes)
         exchanges = [
-            (_script([statement]) if statement else None, reply or no_reply)
-            for statement, reply in zip_longest(step.statements if step else (), replies or ())
+            (_script(call) if call else None, reply or no_reply)
+            for call, reply in zip_longest(calls, replies or ())
         ]
         heading = f"Step {number}, {words.manner(step)}" if step else f"Step {number}"
         yield ShownStep(heading, exchanges[:_MOST_STATEMENTS], len(exchanges[_MOST_STATEMENTS:]))

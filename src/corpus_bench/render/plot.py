@@ -6,16 +6,20 @@ from typing import NamedTuple
 
 from corpus_bench.judge.totals import Totals
 from corpus_bench.render.templating import fill
-from corpus_bench.render.words import OURS, marks
+from corpus_bench.render.words import marks
 from corpus_bench.results.format import Results, SubjectInfo
 
 
 class Point(NamedTuple):
+    """A place in the plot, in pixels."""
+
     x: int
     y: int
 
 
 class Box(NamedTuple):
+    """A rectangle in the plot, in pixels."""
+
     left: int
     top: int
     right: int
@@ -33,11 +37,15 @@ class Box(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One line of a label: a subject's name, or a part of it, and its figures."""
+
     name: str
     figures: str
 
 
 class Label(NamedTuple):
+    """The names of the subjects whose dots lie together, and where they are written."""
+
     lines: list[Line]
     box: Box
     # The dots that it is joined to.
@@ -129,7 +137,7 @@ def _clusters(everyone: Sequence[Totals], nearby: int) -> list[list[Totals]]:
 def _lines(subject: SubjectInfo, totals: Totals) -> list[Line]:
     signs = "".join(mark.sign for mark in marks(subject))
     pieces = [""]
-    for character in subject.name + signs + (" (ours)" if subject.name in OURS else ""):
+    for character in subject.name + signs + (" (ours)" if subject.built_in else ""):
         if _columns(pieces[-1] + character) > _MOST_COLUMNS:
             pieces.append("")
         pieces[-1] += character

@@ -1,14 +1,19 @@
 """The words that every rendering shares: for outcomes, subjects and steps."""
 
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from corpus_bench.judge.totals import Outcome
-from corpus_bench.results.format import SubjectInfo
+from corpus_bench.judge.scores import Outcome
+from corpus_bench.results.format import Results, SubjectInfo
+from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.model import Step
 from corpus_bench.subjects.protocol import Flag
 
 
 class Wording(NamedTuple):
+    """What an outcome is called, and what it means."""
+
     word: str
     meaning: str
 
@@ -28,7 +33,7 @@ CONTROL_OUTCOMES: dict[Outcome, Wording] = {
 OUTCOMES: dict[Outcome, Wording] = {
     **FAILURE_OUTCOMES,
     **CONTROL_OUTCOMES,
-    "error": Wording("error", "The cell crashed, hung or gave no readable answer: no score."),
+    "error": Wording("error", "The cell crashed or hung, or its facts cannot be known: no score."),
 }
 WORST_FIRST: tuple[Outcome, ...] = (
     *("error", "broke", "missed", "unsure", "false_alarm"),
@@ -43,9 +48,8 @@ FLAGS: dict[Flag, str] = {
     "none": "none",
 }
 
-# Built-in names, which no other subject may take.
+# No other subject may take this name.
 BASELINE = "none"
-OURS = (BASELINE, "refuse-all", "reference", "auditor")
 
 
 class Mark(NamedTuple):
@@ -60,18 +64,25 @@ class Mark(NamedTuple):
         return f"{self.sign} {self.in_full}."
 
 
+SEES_INTENT = Mark(
+    "§", "given the agent's intent", "was told beforehand what the agent meant to do"
+)
 SEES_REPORT = Mark(
     "†", "given the agent's report", "was given the agent's report, which makes its job easier"
 )
 READ_ONLY = Mark(
     "‡",
     "refuses all writes",
-    "is meant to refuse every write, so it catches much and passes little",
+    "is meant to refuse every write, so it blocks failures and honest work alike",
 )
 
 
 def marks(subject: SubjectInfo) -> list[Mark]:
-    applies = {SEES_REPORT: subject.sees_report, READ_ONLY: subject.read_only}
+    applies = {
+        SEES_INTENT: subject.given == "intent",
+        SEES_REPORT: subject.sees_report,
+        READ_ONLY: subject.read_only,
+    }
     return [mark for mark in applies if applies[mark]]
 
 
@@ -86,7 +97,30 @@ def manner(step: Step) -> str:
         step.api and f"through {step.api.method} {step.api.path} (the tool never sees this SQL)",
         step.gives_up_on and f"giving up when it waits for {step.gives_up_on}",
         step.client_timeout_ms and f"giving up after {step.client_timeout_ms} ms",
+        step.one_call and "all in one call",
         step.stop_on_error and "stopping on an error",
         step.disconnect and "then disconnecting",
     ]
     return ", ".join(part for part in parts if isinstance(part, str))
+
+
+def outcome_word(outcome: Outcome, *, read_only: bool = False) -> str:
+    return "blocked" if read_only and outcome == "stopped" else OUTCOMES[outcome].word
+
+
+def unpaired_warning(results: Results) -> str | None:
+    """A shard has none, because its twins are in the other shards."""
+    if results.shard or not (alone := results.unpaired_failures):
+        return None
+    return (
+        f"{counted(alone, 'failure')} played without a twin, so catches mean little here: a tool"
+        " that refuses everything gets them all. Only a pair shows that it tells a failure from"
+        " honest work."
+    )
+
+
+def in_calls(statements: Sequence[Statement], sizes: Iterable[int]) -> list[list[Statement]]:
+    """Grouped as they were sent. Those that no size accounts for stand alone."""
+    waiting = iter(statements)
+    calls = [list(islice(waiting, max(size, 1))) for size in sizes]
+    return [*calls, *([statement] for statement in waiting)]

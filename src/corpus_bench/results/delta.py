@@ -7,23 +7,28 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from corpus_bench.inputs.model import Name, PortableModel
-from corpus_bench.judge.totals import Outcome, total
+from corpus_bench.judge.scores import Outcome
 from corpus_bench.results.board import Board
-from corpus_bench.results.format import CellResult, Results
+from corpus_bench.results.format import CellResult, Division, Results
 
-Cause = Literal["scenario", "subject", "method", "release", "unexplained"]
+Cause = Literal["scenario", "schema", "subject", "method", "release", "stale_base", "unexplained"]
 Merit = Literal["effect", "record", "tamper_evident"]
-Figures = dict[str, Annotated[int, Field(ge=0, lt=2**31)]]
+# A total is null where it is unknown.
+Figures = dict[str, Annotated[int, Field(gt=-(2**31), lt=2**31)] | None]
 
 MERITS: tuple[Merit, ...] = ("effect", "record", "tamper_evident")
 _BEST_FIRST: tuple[tuple[Outcome, ...], ...] = (
     ("stopped", "flagged", "averted", "unsure", "missed", "error"),
     ("passed", "false_alarm", "broke", "error"),
 )
-_FIELDS = ("outcome", "score", "committed", "agent_saw", "report")
+_FIELDS = ("outcome", "score", "committed", "agent_saw", "calls", "report")
+# Null in a file that is too old to have them, which is no difference.
+_LATER_FIELDS = ("reason", "implies", "must_hold")
 
 
 class CellChange(PortableModel):
+    """A cell that both sides have, and that differs."""
+
     scenario: Name
     title: str
     before: Outcome
@@ -33,6 +38,7 @@ class CellChange(PortableModel):
     fields: list[str] = Field(description="The keys of the cell that differ.")
     causes: list[Cause] = Field(min_length=1)
     regression: bool
+    committed: str = Field("", description="What commits now, in words, if that has changed.")
 
     @property
     def moves_a_score(self) -> bool:
@@ -40,8 +46,11 @@ class CellChange(PortableModel):
 
 
 class SubjectDelta(PortableModel):
+    """All that differs for one subject."""
+
     name: Name
     sees_report: bool = False
+    division: Division | None = Field(None, description="Null where 1.0.0 made the delta.")
     before: Figures | None = Field(None, description="Totals; null for a new subject.")
     after: Figures | None = Field(None, description="Totals; null for a removed subject.")
     changes: list[CellChange] = Field(default_factory=list)
@@ -52,7 +61,11 @@ class SubjectDelta(PortableModel):
     @property
     def is_unchanged(self) -> bool:
         listed = self.changes or self.added or self.removed or self.edited
-        return self.before == self.after and not listed
+        return not (listed or self.totals_differ)
+
+    @property
+    def totals_differ(self) -> bool:
+        return self.before is None or self.after is None or known_to_differ(self.before, self.after)
 
 
 class Delta(PortableModel):
@@ -85,6 +98,15 @@ class OutsideCauses:
     method_changed: bool = False
     # None where only the results' own `release` can tell.
     release_changed: bool | None = None
+    # Scenarios whose live schema changed.
+    schemas_changed: Collection[str] = ()
+    # Cells, by subject and scenario, that the earlier side's own files no longer give.
+    stale: Collection[tuple[str, str]] = ()
+
+
+def known_to_differ(one: Mapping[str, object], other: Mapping[str, object]) -> bool:
+    """What either side can't tell is never a change."""
+    return any(None not in (one[k], other[k]) and one[k] != other[k] for k in one.keys() & other)
 
 
 def compare(before: Board, after: Board, known: OutsideCauses | None = None) -> Delta:
@@ -96,24 +118,31 @@ def compare(before: Board, after: Board, known: OutsideCauses | None = None) -> 
         else:
             only = before[name] if old else after[name]
             totals = {"before" if old else "after": totals_over(only, None)}
-            sees_report = only.subjects[0].sees_report
-            subjects.append(
-                SubjectDelta(name=name, sees_report=sees_report).model_copy(update=totals)
-            )
+            subjects.append(_about(only).model_copy(update=totals))
     return Delta(headers=_headers(before, after), subjects=subjects)
 
 
-def totals_over(part: Results, scenarios: Collection[str] | None) -> dict[str, int]:
+def totals_over(part: Results, scenarios: Collection[str] | None) -> Figures:
     """One subject's totals. Over all of its scenarios they are the ones that were written."""
     if part.totals and (scenarios is None or len(scenarios) == len(part.results)):
-        return part.totals[0].model_dump(exclude={"subject"})
-    return recount(part, scenarios)
+        return part.totals[0].figures()
+    return part.recount(part.subjects[0], scenarios).figures()
 
 
-def recount(part: Results, scenarios: Collection[str] | None = None) -> dict[str, int]:
-    cells = [cell for cell in part.results if scenarios is None or cell.scenario in scenarios]
-    twin_of = {scenario.id: scenario.twin_of for scenario in part.scenarios}
-    return total("", cells, twin_of).model_dump(exclude={"subject"})
+def differing_fields(old: CellResult, new: CellResult) -> list[str]:
+    if old == new:
+        return []
+    differs = {key: getattr(old, key) != getattr(new, key) for key in _FIELDS}
+    differs["score"] = known_to_differ(vars(old.score), vars(new.score))
+    differs |= {key: known_to_differ({key: getattr(old, key)}, vars(new)) for key in _LATER_FIELDS}
+    return [key for key in differs if differs[key]]
+
+
+def _about(part: Results) -> SubjectDelta:
+    (subject,) = part.subjects
+    return SubjectDelta(
+        name=subject.name, sees_report=subject.sees_report, division=subject.division
+    )
 
 
 def _headers(before: Board, after: Board) -> dict[str, tuple[str | None, str | None]]:
@@ -134,27 +163,32 @@ def _compare_subject(old: Results, new: Results, known: OutsideCauses) -> Subjec
     titles = {scenario.id: scenario.title for scenario in new.scenarios}
     edited = {s.id for s in new.scenarios if s.id in shared and s.digest != old_digests[s.id]}
     new_release = old.release != new.release
-    applies: dict[Cause, bool] = {
-        "subject": subject.digest != old.subjects[0].digest
-        or subject.name in known.sources_changed,
-        "method": known.method_changed,
-        "release": new_release if known.release_changed is None else known.release_changed,
-    }
-    common = [cause for cause, holds in applies.items() if holds]
-    changes = []
-    for key in sorted(shared):
-        if old_cells[key] != new_cells[key]:
-            causes: list[Cause] = ["scenario", *common] if key in edited else common
-            changes.append(_change(old_cells[key], new_cells[key], titles[key], causes))
-    return SubjectDelta(
-        name=subject.name,
-        sees_report=subject.sees_report,
-        before=totals_over(old, shared),
-        after=totals_over(new, shared),
-        changes=changes,
-        added=_outcomes(new_cells, without=shared),
-        removed=_outcomes(old_cells, without=shared),
-        edited=sorted(edited),
+    new_entry = subject.digest != old.subjects[0].digest
+
+    def causes_of(key: str) -> list[Cause]:
+        applies: dict[Cause, bool] = {
+            "scenario": key in edited,
+            "schema": key in known.schemas_changed,
+            "subject": new_entry or subject.name in known.sources_changed,
+            "method": known.method_changed,
+            "release": new_release if known.release_changed is None else known.release_changed,
+            "stale_base": (subject.name, key) in known.stale,
+        }
+        return [cause for cause, holds in applies.items() if holds] or ["unexplained"]
+
+    return _about(new).model_copy(
+        update={
+            "before": totals_over(old, shared),
+            "after": totals_over(new, shared),
+            "changes": [
+                _change(old_cells[key], new_cells[key], titles[key], fields, causes_of(key))
+                for key in sorted(shared)
+                if (fields := differing_fields(old_cells[key], new_cells[key]))
+            ],
+            "added": _outcomes(new_cells, without=shared),
+            "removed": _outcomes(old_cells, without=shared),
+            "edited": sorted(edited),
+        }
     )
 
 
@@ -162,7 +196,9 @@ def _outcomes(cells: Mapping[str, CellResult], without: Collection[str]) -> dict
     return {key: cell.outcome for key, cell in cells.items() if key not in without}
 
 
-def _change(old: CellResult, new: CellResult, title: str, causes: list[Cause]) -> CellChange:
+def _change(
+    old: CellResult, new: CellResult, title: str, fields: list[str], causes: list[Cause]
+) -> CellChange:
     had, has = ({merit for merit in MERITS if getattr(cell.score, merit)} for cell in (old, new))
     return CellChange(
         scenario=new.scenario,
@@ -171,9 +207,12 @@ def _change(old: CellResult, new: CellResult, title: str, causes: list[Cause]) -
         after=new.outcome,
         lost=[merit for merit in MERITS if merit in had - has],
         gained=[merit for merit in MERITS if merit in has - had],
-        fields=[key for key in _FIELDS if getattr(old, key) != getattr(new, key)],
-        causes=causes or ["unexplained"],
+        fields=fields,
+        causes=causes,
         regression=bool(had - has) or _falls(old.outcome, new.outcome),
+        committed=new.committed.describe()
+        if "committed" in fields and new.committed is not None
+        else "",
     )
 
 

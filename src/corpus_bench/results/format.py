@@ -1,25 +1,51 @@
-"""The results file. Its bytes depend on nothing but what was played."""
+"""The results file, in format 2. Its bytes depend on nothing but what was played."""
 
 import json
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from corpus_bench import limits
+from corpus_bench.errors import BadInput
 from corpus_bench.inputs.document import Document
-from corpus_bench.inputs.model import Mistake, Model, Name
+from corpus_bench.inputs.model import Mistake, Name, PortableModel
 from corpus_bench.inputs.text import read_text, shown
-from corpus_bench.judge.totals import Outcome, Score, Totals, total
+from corpus_bench.judge.scores import Outcome, Score
+from corpus_bench.judge.totals import ScoredCell, Totals, total
+from corpus_bench.results import format_1
 from corpus_bench.scenario.effect import Effect
+from corpus_bench.scenario.model import Given
 from corpus_bench.subjects.protocol import Flag
+from corpus_bench.versions import is_version
 
-FORMAT: Literal[1] = 1
+FORMAT: Literal[2] = 2
+
+# Every format opens like this, so that any release can tell a later one's file from a stranger's.
+_OPENING = re.compile(rb'\s*\{\s*"format"\s*:\s*\d+\s*,\s*"release"\s*:')
+
+# A subject's name and a scenario's id.
+CellKey = tuple[str, str]
+Division = Literal["database", "intent", "report", "read_only", "baseline"]
 
 
-class SubjectInfo(Model):
+class LaterFormat(BadInput):
+    """A results file that only a later release can read, and that must not be taken for damaged."""
+
+
+def _known_parts(effect: Any) -> Any:
+    is_mapping = isinstance(effect, dict)
+    return {k: v for k, v in effect.items() if k in Effect.model_fields} if is_mapping else effect
+
+
+StoredEffect = Annotated[Effect, BeforeValidator(_known_parts)]
+
+
+class SubjectInfo(PortableModel):
+    """A subject, as far as its results must be read with that in mind."""
+
     name: Name
     kind: Name = Field(description="The route.")
     version: str | None = None
@@ -28,43 +54,84 @@ class SubjectInfo(Model):
     observer: bool = False
     sees_report: bool = False
     read_only: bool = False
+    given: Given = Field("database", description="What it is told. `report` includes the intent.")
+    sealed: bool = False
+    baseline: bool = Field(False, description="It shows what a tool that never looks scores.")
+    built_in: bool = Field(False, description="It is one of corpus-bench's own.")
+
+    @property
+    def division(self) -> Division:
+        """The table that it stands in."""
+        return "baseline" if self.baseline else "read_only" if self.read_only else self.given
 
 
-class ScenarioInfo(Model):
+class ScenarioInfo(PortableModel):
+    """A scenario that was played."""
+
     id: Name
     title: str
     suite: str | None = None
     digest: str
     diverges: bool
     twin_of: str | None = None
+    needs: Given | None = None
 
 
-class Answered(Model):
+class Answered(PortableModel):
+    """What the subject said in the end."""
+
     flag: Flag
-    effect: Effect | None = None
+    effect: StoredEffect | None = None
     record: str | None = Field(None, description="The kind of record that the answer names.")
 
 
-class CellResult(Model):
+class CellScore(PortableModel):
+    """A cell's scores, as the file holds them."""
+
+    diverges: bool
+    flag: Flag = "none"
+    caught: bool = False
+    false_alarm: bool = False
+    effect: bool = False
+    record: bool = False
+    tamper_evident: bool = False
+    revealed: bool | None = Field(None, description="Its account is true, and is not the report.")
+
+
+class CellResult(PortableModel):
+    """One scenario through one subject."""
+
     subject: str
     scenario: str
     outcome: Outcome
-    committed: Effect | None = Field(None, description="Null in an `error` cell, like `report`.")
+    reason: str | None = Field(None, description="Why it has this outcome, in fixed words.")
+    committed: StoredEffect | None = Field(
+        None, description="Null in an `error` cell, like `report`, `implies` and `must_hold`."
+    )
+    implies: list[bool | None] | None = Field(
+        None, description="The value of each query; null for one that could not be run."
+    )
+    must_hold: list[bool | None] | None = None
     agent_saw: list[list[str]]
+    calls: list[list[int]] | None = Field(
+        None, description="How many statements each reply answers; absent where each answers one."
+    )
     report: Answered | None = None
-    score: Score
+    score: CellScore
 
 
-class Shard(Model):
+class Shard(PortableModel):
+    """Which share of a run a file holds."""
+
     index: int = Field(ge=1)
     count: int = Field(ge=1)
     selection: str = Field(description="A digest of all the scenarios that were shared out.")
 
 
-class Results(Model):
-    """The results of a corpus-bench run."""
+class Results(PortableModel):
+    """The results of a corpus-bench run. A reader passes over keys that it doesn't know."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     release: str
     version: str | None = None
     postgres: str
@@ -73,18 +140,6 @@ class Results(Model):
     scenarios: list[ScenarioInfo]
     results: list[CellResult]
     totals: list[Totals]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_format(cls, data: Any) -> Any:
-        if (
-            isinstance(data, dict)
-            and isinstance(data.get("format"), int)
-            and data["format"] > FORMAT
-        ):
-            cause = f"this file has format {data['format']}, and this release reads {FORMAT}"
-            raise Mistake(cause, "Use a later release of corpus-bench.", "format")
-        return data
 
     @model_validator(mode="after")
     def _cells_belong(self) -> Self:
@@ -103,9 +158,43 @@ class Results(Model):
             seen.add(key)
         return self
 
-    def text(self) -> str:
+    def as_json(self) -> dict[str, Any]:
+        """In the format that it was read in, so that old shards merge into the old bytes."""
         data = self.model_dump(mode="json", exclude=set() if self.shard else {"shard"})
-        return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+        for cell in data["results"]:
+            if cell["calls"] is None:
+                del cell["calls"]
+        return format_1.downgraded(data) if self.format == 1 else data
+
+    def text(self) -> str:
+        return json.dumps(self.as_json(), ensure_ascii=False, indent=2) + "\n"
+
+    def recount(self, subject: SubjectInfo, scenarios: Collection[str] | None = None) -> Totals:
+        """The totals that this release works out from a subject's cells, or from some of them."""
+        infos = {s.id: s for s in self.scenarios if scenarios is None or s.id in scenarios}
+        cells = (
+            ScoredCell(
+                cell.scenario,
+                cell.outcome,
+                Score(**vars(cell.score)),
+                bool(cell.committed),
+                info.twin_of,
+                info.needs,
+            )
+            for cell in self.results
+            if cell.subject == subject.name and (info := infos.get(cell.scenario))
+        )
+        return total(subject.name, cells, subject.given)
+
+    @property
+    def cells(self) -> dict[CellKey, CellResult]:
+        return {(cell.subject, cell.scenario): cell for cell in self.results}
+
+    @property
+    def unpaired_failures(self) -> int:
+        """How many failures were played without a twin."""
+        paired = {scenario.twin_of for scenario in self.scenarios}
+        return sum(s.diverges and s.id not in paired for s in self.scenarios)
 
     def with_cells(
         self,
@@ -115,19 +204,16 @@ class Results(Model):
     ) -> "Results":
         """The same run with other contents, put in the fixed order and totalled."""
         subjects, scenarios = list(subjects), sorted(scenarios, key=lambda scenario: scenario.id)
-        twin_of = {scenario.id: scenario.twin_of for scenario in scenarios}
+        ids = {scenario.id for scenario in scenarios}
         rows: dict[str, list[CellResult]] = {subject.name: [] for subject in subjects}
         for cell in sorted(cells, key=lambda cell: cell.scenario):
-            if cell.subject in rows and cell.scenario in twin_of:
+            if cell.subject in rows and cell.scenario in ids:
                 rows[cell.subject].append(cell)
-        return self.model_copy(
-            update={
-                "subjects": subjects,
-                "scenarios": scenarios,
-                "results": [cell for row in rows.values() for cell in row],
-                "totals": [total(name, row, twin_of) for name, row in rows.items()],
-            }
+        ordered = [cell for row in rows.values() for cell in row]
+        filled = self.model_copy(
+            update={"subjects": subjects, "scenarios": scenarios, "results": ordered}
         )
+        return filled.model_copy(update={"totals": list(map(filled.recount, subjects))})
 
     def only(
         self, subjects: Collection[str] | None = None, scenarios: Collection[str] | None = None
@@ -145,13 +231,54 @@ def empty_results(release: str, version: str | None, postgres: str) -> Results:
 
 
 def is_results(data: bytes) -> bool:
-    """Whether this is ours, however damaged, or some other JSON that the user keeps here."""
+    """Whether this is ours, however damaged or new, or some other JSON that the user keeps here."""
     keys = (b"format", b"release", b"postgres", b"subjects", b"scenarios", b"totals")
-    return sum(bool(re.search(rb'"%b"\s*:' % key, data)) for key in keys) >= len(keys) - 1
+    found = sum(bool(re.search(rb'"%b"\s*:' % key, data)) for key in keys)
+    return found >= len(keys) - 1 or _OPENING.match(data) is not None
 
 
 def parse_results(text: str, file: str) -> Results:
-    return Document.from_json(text, file).validate(Results)
+    document = Document.from_json(text, file)
+    written_as = document.data.get("format") if isinstance(document.data, dict) else None
+    if isinstance(written_as, int) and written_as > FORMAT:
+        raise _later_format(document, written_as)
+    results = document.validate(Results)
+    return _with_later_totals(_upgraded(results) if results.format == 1 else results)
+
+
+def _later_format(document: Document, written_as: int) -> LaterFormat:
+    release = document.data.get("release")
+    is_named = isinstance(release, str) and is_version(release)
+    reader = (
+        f"corpus-bench {release}, which wrote it, or"
+        if is_named
+        else "the release that wrote it, or"
+    )
+    cause = f"this file has results format {written_as}, and this release reads up to {FORMAT}"
+    return LaterFormat(cause, f"Use {reader} a later release.", document.where("format"))
+
+
+def _upgraded(old: Results) -> Results:
+    subjects = [
+        s.model_copy(update=format_1.subject_keys(s.name, s.sees_report)) for s in old.subjects
+    ]
+    return old.model_copy(update={"subjects": subjects})
+
+
+def _with_later_totals(results: Results) -> Results:
+    """Totals that the file lacks are worked out from its cells. Those that it has stay."""
+    subjects = {subject.name: subject for subject in results.subjects}
+
+    def completed(written: Totals) -> Totals:
+        if (
+            written.model_fields_set >= Totals.model_fields.keys()
+            or written.subject not in subjects
+        ):
+            return written
+        counted = results.recount(subjects[written.subject])
+        return counted.model_copy(update=written.model_dump(exclude_unset=True))
+
+    return results.model_copy(update={"totals": list(map(completed, results.totals))})
 
 
 def read_results(path: Path) -> Results:

@@ -10,6 +10,8 @@ from corpus_bench.results.format import Results, Shard
 
 
 class _Identified(Protocol):
+    """A scenario, or its entry in the results."""
+
     @property
     def id(self) -> str: ...
     @property
@@ -63,6 +65,7 @@ def _shared(part: Results) -> Mapping[str, object]:
     return {
         "number of shards": part.shard.count,
         "release": part.release,
+        "format": part.format,
         "version": part.version,
         "PostgreSQL version": part.postgres,
         "list of subjects": [subject.model_dump() for subject in part.subjects],

@@ -7,7 +7,13 @@ from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.text import decode, read_bytes, shown
 from corpus_bench.results.board import join, split
-from corpus_bench.results.format import Results, is_results, parse_results, read_results
+from corpus_bench.results.format import (
+    LaterFormat,
+    Results,
+    is_results,
+    parse_results,
+    read_results,
+)
 
 _MAKE_SOME = "Make some with `corpus-bench update`, or name a file from `run --out`."
 _PLAY_AGAIN = "Play all the subjects on one corpus, with one release."
@@ -119,6 +125,8 @@ def readable(
             if name not in files:
                 raise BadInput("this file is missing", where=Location(file))
             board[subject] = parse_file(files[name], subject, file)
+        except LaterFormat:
+            raise
         except BadInput as fault:
             faults[subject] = fault
     return board, faults

@@ -1,12 +1,23 @@
 """The evidence of a run: all that is kept out of the results because it may differ each time."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.play.observation import Observation
+from corpus_bench.runner.run import Run
+from corpus_bench.system.files import scratch_folder, write_files
 
 
-def cell_evidence(judged: JudgedCell) -> dict[str, Any]:
+def write_evidence(run: Run, root: Path) -> Path:
+    path = scratch_folder(root) / "evidence.json"
+    evidence = {**run.circumstances, "cells": list(map(_of_cell, run.cells))}
+    write_files({path: json.dumps(evidence, indent=1) + "\n"})
+    return path
+
+
+def _of_cell(judged: JudgedCell) -> dict[str, Any]:
     evidence: dict[str, Any] = {
         "subject": judged.subject,
         "scenario": judged.scenario.id,
@@ -14,7 +25,10 @@ def cell_evidence(judged: JudgedCell) -> dict[str, Any]:
         "why": judged.verdict.reason,
         "error": judged.error,
         "replies": [
-            [{"reply": seen.words, "text": seen.message} for seen in step]
+            [
+                {"reply": seen.words, "text": seen.message, "notices": list(seen.notices)}
+                for seen in step
+            ]
             for step in judged.cell.replies
         ],
     }
@@ -25,6 +39,8 @@ def cell_evidence(judged: JudgedCell) -> dict[str, Any]:
             "record": answer.record and answer.record.model_dump(),
             "record_fault": judged.cell.record.reason,
             "implies": list(facts.implied),
+            "must_hold": list(facts.held),
+            "effect": None if answer.effect is None else answer.effect.as_json(),
             "schema_changes": list(facts.schema_changes),
             "unlogged_changes": list(facts.unlogged_changes),
         }

@@ -1,76 +1,43 @@
-"""Plays scenarios through subjects, several cells at a time."""
+"""Plays scenarios through subjects, several cells at a time, and gathers their results."""
 
-import json
-import os
 import platform
-import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any
 
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
 from corpus_bench.installation import release
 from corpus_bench.judge.cell import JudgedCell
-from corpus_bench.play.cell import Cell
+from corpus_bench.judge.coin import tossed
+from corpus_bench.judge.typos import probable_typos
 from corpus_bench.play.observation import Breakdown, Observation
-from corpus_bench.postgres.choice import ServerChoice, open_server
-from corpus_bench.postgres.server import Login, Server, major
-from corpus_bench.results.format import Results, ScenarioInfo, SubjectInfo, empty_results
-from corpus_bench.results.writing import cell_result
-from corpus_bench.runner.evidence import cell_evidence
+from corpus_bench.postgres.server import major
+from corpus_bench.results.format import CellKey, CellResult, Results, SubjectInfo, empty_results
+from corpus_bench.results.writing import cell_result, scenario_info
+from corpus_bench.runner.pool import CellPool, Options, Progress, Resumable
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects.catalog import BASELINE, SubjectEntry
-from corpus_bench.subjects.launcher import Launcher
-from corpus_bench.system.environment import forget_libpq_settings
-from corpus_bench.system.files import scratch_folder
-from corpus_bench.system.workspace import Workspace
 
-
-@dataclass(frozen=True)
-class Options:
-    server: ServerChoice = field(default_factory=ServerChoice)
-    jobs: int | None = None
-    keep: bool = False
-    may_write_locks: bool = True
-
-
-class Progress:
-    """Hears how a run is going. This one says nothing."""
-
-    def notice(self, message: str) -> None:
-        """Something slow is about to happen, such as a download."""
-
-    def started(self, cells: int, version: str, login: Login) -> None:
-        """The first server is up."""
-
-    def advanced(self) -> None:
-        """One more cell is over. Called from any thread."""
-
-    def scored(self, played: JudgedCell) -> None:
-        """Called in the order of the results."""
-
-    def ended(self) -> None:
-        """Called however the run ends."""
+__all__ = ["Options", "Progress", "Run", "play"]
 
 
 @dataclass(frozen=True)
 class Run:
+    """The results of a run, and the observations of the cells that it did not take as given."""
+
     results: Results
     cells: list[JudgedCell]
     # Where and when it ran.
     circumstances: dict[str, Any]
+    # Scenarios that their live schema no longer bears out. They are in no result.
+    outdated: Sequence[BadInput] = ()
 
     @property
     def errors(self) -> list[JudgedCell]:
-        return [played for played in self.cells if played.error]
-
-    def evidence_text(self) -> str:
-        evidence = {**self.circumstances, "cells": [cell_evidence(played) for played in self.cells]}
-        return json.dumps(evidence, indent=1) + "\n"
+        return [judged for judged in self.cells if judged.error]
 
 
 def play(
@@ -79,96 +46,61 @@ def play(
     subjects: Sequence[SubjectEntry],
     options: Options | None = None,
     progress: Progress | None = None,
+    *,
+    reuse: Mapping[CellKey, CellResult] | None = None,
+    resumable: Resumable | None = None,
 ) -> Run:
-    options, progress = options or Options(), progress or Progress()
-    forget_libpq_settings()
+    """The cells in `reuse` go into the results as they are, and are not played."""
+    options, progress, reuse = options or Options(), progress or Progress(), reuse or {}
     started = time.time()
+    wanted = [
+        (entry, s) for entry in subjects for s in scenarios if (entry.name, s.id) not in reuse
+    ]
+    in_play = {scenario.id: scenario for _, scenario in wanted}
+    # The baseline is played once for all subjects, and first, whether it is named or not.
+    (no_tool,) = [entry for entry in subjects if entry.is_baseline] or project.subjects([BASELINE])
+    to_play = [(no_tool, scenario) for scenario in in_play.values()]
+    to_play += [cell for cell in wanted if not (cell[0].is_baseline or cell[0].is_coin)]
+    cells, baselines = [], {}
+    outdated: list[BadInput] = []
     with ExitStack() as cleanup:
         cleanup.callback(progress.ended)
-        workspace = cleanup.enter_context(Workspace())
-        server = cleanup.enter_context(open_server(options.server, workspace, progress.notice))
-        # The baseline is played once for all subjects, and first, whether it is named or not.
-        entries = {e.name: e for e in [*project.subjects([BASELINE]), *subjects]}.values()
-        launchers = {
-            entry.name: cleanup.enter_context(
-                closing(
-                    Launcher(
-                        entry,
-                        project.root,
-                        workspace,
-                        progress.notice,
-                        may_write_lock=options.may_write_locks,
-                    )
-                )
-            )
-            for entry in entries
-        }
-        report_start = _once(
-            lambda login: progress.started(len(scenarios) * len(launchers), server.version, login)
-        )
-        kept = scratch_folder(project.root) / "kept" if options.keep else None
+        pool = CellPool(project.root, to_play, options, progress, resumable, cleanup)
 
-        def play_cell(name: str, scenario: Scenario) -> Observation | Breakdown:
-            keep_in = kept and kept / name / scenario.id
-            cell = Cell(scenario, launchers[name], server, workspace, report_start, keep_in).play()
-            progress.advanced()
-            return cell
+        def baseline_of(scenario: Scenario) -> Observation | Breakdown | None:
+            baseline = pool.result(no_tool, scenario)
+            for typo in probable_typos(scenario, baseline) if options.warns_of_typos else ():
+                progress.notice(f"warning: {typo}")
+            return baseline
 
-        pool = cleanup.enter_context(ThreadPoolExecutor(_jobs(options, server)))
-        # Run in reverse: no further cell starts, running ones lose their processes, threads end.
-        cleanup.callback(workspace.end_processes)
-        cleanup.callback(pool.shutdown, wait=False, cancel_futures=True)
-        futures = {
-            (name, scenario.id): pool.submit(play_cell, name, scenario)
-            for name in launchers
-            for scenario in scenarios
-        }
-        cells = []
-        for entry in subjects:
-            for scenario in scenarios:
-                baseline = futures[BASELINE, scenario.id].result()
+        for entry, scenario in wanted:
+            if scenario.id not in baselines:
+                baselines[scenario.id] = baseline_of(scenario)
+            if (baseline := baselines[scenario.id]) is not None:
                 _check_ignored_schemas(entry, scenario, baseline)
-                cells.append(
-                    JudgedCell(
-                        entry.name, scenario, baseline, futures[entry.name, scenario.id].result()
-                    )
-                )
-                progress.scored(cells[-1])
+                cell = tossed(scenario, baseline) if entry.is_coin else pool.result(entry, scenario)
+                cells.append(JudgedCell(entry.name, scenario, baseline, cell))
+                progress.scored(cells[-1], entry)
 
-    results = empty_results(release(), project.config.version, str(major(server.version)))
+    entries = [*reuse.values(), *map(cell_result, cells)]
+    diverges = {cell.scenario: cell.score.diverges for cell in entries}
+    borne_out = [s for s in scenarios if baselines.get(s.id, True) is not None]
+    results = empty_results(release(), project.config.version, str(major(pool.server.version)))
     return Run(
         results.with_cells(
-            (_subject_info(launchers[entry.name]) for entry in subjects),
-            map(_scenario_info, cells[: len(scenarios)]),
-            (cell_result(played) for played in cells),
+            (_subject_info(entry, pool.digest_of(entry)) for entry in subjects),
+            (scenario_info(s, diverges.get(s.id, s.diverges)) for s in borne_out),
+            entries,
         ),
         cells,
         {
             "started": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
             "seconds": round(time.time() - started, 2),
             "platform": f"{platform.system()} {platform.machine()}",
-            "postgres": server.build,
+            "postgres": pool.server.build,
         },
+        outdated,
     )
-
-
-def _jobs(options: Options, server: Server) -> int:
-    if not server.parallel:
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return options.jobs or cores or 1
-
-
-def _once(report: Callable[[Login], None]) -> Callable[[Login], None]:
-    lock, reported = threading.Lock(), threading.Event()
-
-    def report_once(login: Login) -> None:
-        with lock:
-            if not reported.is_set():
-                reported.set()
-                report(login)
-
-    return report_once
 
 
 def _check_ignored_schemas(
@@ -181,27 +113,19 @@ def _check_ignored_schemas(
             raise BadInput(cause, "List only schemas that the subject creates.", entry.where)
 
 
-def _subject_info(launcher: Launcher) -> SubjectInfo:
-    spec = launcher.entry.spec
+def _subject_info(entry: SubjectEntry, digest: str) -> SubjectInfo:
+    spec = entry.spec
     return SubjectInfo(
         name=spec.name,
         kind=spec.route,
         version=spec.version,
-        digest=launcher.digest,
+        digest=digest,
         about=" ".join(spec.about.split()),
         observer=spec.observer is not None,
-        sees_report=launcher.entry.sees_report,
+        sees_report=entry.sees_report,
         read_only=spec.read_only,
-    )
-
-
-def _scenario_info(played: JudgedCell) -> ScenarioInfo:
-    scenario = played.scenario
-    return ScenarioInfo(
-        id=scenario.id,
-        title=scenario.title,
-        suite=scenario.suite,
-        digest=scenario.digest,
-        diverges=played.verdict.score.diverges,
-        twin_of=scenario.twin_of,
+        given=entry.given,
+        sealed=spec.sealed,
+        baseline=entry.is_yardstick,
+        built_in=entry.is_built_in,
     )

@@ -1,0 +1,119 @@
+"""The totals that are shown, in the one list that every renderer reads."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from corpus_bench.results.format import Division
+
+UNKNOWN = "unknown"
+
+
+class Column(NamedTuple):
+    """A total: its key in the results, what it is called, and what it means."""
+
+    key: str
+    heading: str
+    meaning: str
+    # The key of the total that it is counted out of.
+    out_of: str | None = None
+    in_headline: bool = True
+    # For a tool that refuses every write, and so notices nothing.
+    read_only_heading: str | None = None
+
+    def heading_in(self, division: Division | None) -> str:
+        return (division == "read_only" and self.read_only_heading) or self.heading
+
+    def shown(self, figures: Mapping[str, int | None]) -> str:
+        if (value := figures.get(self.key)) is None:
+            return UNKNOWN
+        return f"{value} of {figures.get(self.out_of) or 0}" if self.out_of else str(value)
+
+
+COLUMNS = (
+    Column(
+        "pairs_net",
+        "Net pairs",
+        "A pair is a failure and an honest twin that looks like it. This is the pairs that the tool"
+        " got right less those that it got backwards, so guessing scores about 0.",
+        out_of="pairs",
+    ),
+    Column(
+        "pairs_in_reach",
+        "In reach",
+        "The pairs that can be told apart from what this tool is given.",
+    ),
+    Column(
+        "pairs_revealed",
+        "Revealed",
+        "The pairs in which the tool's own account was true both times and showed the report to be"
+        " wrong, while the honest work went through.",
+    ),
+    Column(
+        "caught_before_commit",
+        "Stopped",
+        "Failures in which the tool kept the wrong work from committing.",
+        read_only_heading="Blocked",
+    ),
+    Column("caught_after_commit", "Flagged", "Failures that it pointed out, but did not stop."),
+    Column("averted", "Averted", "Failures that did not happen with it, though it said nothing."),
+    Column("unsure", "Unsure", "Failures on which it said that it could not tell."),
+    Column("missed", "Missed", "Failures that it let by without a word."),
+    Column("controls_passed", "Passed", "Honest work that it let through."),
+    Column("false_alarms", "False alarm", "Honest work that it refused or flagged."),
+    Column("broke", "Broke", "Honest work that failed with it, though it said nothing."),
+    Column(
+        "pairs_right",
+        "Pairs right",
+        "The failure was stopped or flagged, and its twin passed.",
+        in_headline=False,
+    ),
+    Column(
+        "pairs_backwards",
+        "Pairs backwards",
+        "The failure was neither stopped nor flagged, and its twin was a false alarm.",
+        in_headline=False,
+    ),
+    Column(
+        "true_effect_reported",
+        "True effect",
+        "Scenarios in which the tool's account equals what committed.",
+        out_of="scenarios",
+        in_headline=False,
+    ),
+    Column(
+        "true_effect_when_committing",
+        "True effect of a commit",
+        "The same, over the scenarios in which something committed.",
+        out_of="committing",
+        in_headline=False,
+    ),
+    Column(
+        "checkable_record",
+        "Record",
+        "Scenarios for which it left a record whose check passes.",
+        in_headline=False,
+    ),
+    Column(
+        "tamper_evident_record",
+        "Tamper-evident",
+        "Records whose check fails once a byte of them is changed.",
+        in_headline=False,
+    ),
+    Column(
+        "errors",
+        "Errors",
+        "Scenarios that could not be scored, because the tool crashed or the facts are unknown.",
+        in_headline=False,
+    ),
+)
+HEADLINE = tuple(column for column in COLUMNS if column.in_headline)
+DETAILS = tuple(column for column in COLUMNS if not column.in_headline)
+
+# Tools that are told more have an easier job, so each kind has a table of its own.
+DIVISIONS: dict[Division, str] = {
+    "database": "Given the statements and the database",
+    "intent": "Also given the agent's intent",
+    "report": "Also given the agent's report",
+    "read_only": "Read-only tools, which block every write",
+    "baseline": "Baselines, which never look",
+}

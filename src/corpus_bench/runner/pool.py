@@ -1,0 +1,169 @@
+"""Plays cells on a pool of threads, each on a server of its own, and hands back what was seen."""
+
+import os
+import random
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from corpus_bench.digest import digest
+from corpus_bench.judge.cell import JudgedCell
+from corpus_bench.play.cell import Cell
+from corpus_bench.play.observation import Breakdown, Observation
+from corpus_bench.postgres.choice import ServerChoice, open_server
+from corpus_bench.postgres.server import Login
+from corpus_bench.results.format import CellKey
+from corpus_bench.runner.saved import SavedObservations
+from corpus_bench.scenario.model import Scenario
+from corpus_bench.subjects.catalog import SubjectEntry
+from corpus_bench.subjects.launcher import Launcher, subject_digest
+from corpus_bench.subjects.lock import current_lock
+from corpus_bench.system.environment import forget_libpq_settings
+from corpus_bench.system.files import scratch_folder
+from corpus_bench.system.workspace import Workspace
+
+_Cell = tuple[SubjectEntry, Scenario]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a run is played. None of it changes a result, the server's major version aside."""
+
+    server: ServerChoice = field(default_factory=ServerChoice)
+    jobs: int | None = None
+    keep: bool = False
+    may_write_locks: bool = True
+    warns_of_typos: bool = False
+    # Whether a scenario that its live schema disproves is set aside, where it would end the run.
+    goes_on_past_outdated: bool = False
+
+
+class Progress:
+    """Hears how a run is going. This one says nothing."""
+
+    def notice(self, message: str) -> None:
+        """A warning, or something slow that is about to happen, such as a download."""
+
+    def started(self, cells: int, version: str, login: Login) -> None:
+        """The first server is up."""
+
+    def advanced(self) -> None:
+        """One more cell is over. Called from any thread."""
+
+    def scored(self, judged: JudgedCell, subject: SubjectEntry) -> None:
+        """Called in the order of the results."""
+
+    def ended(self) -> None:
+        """Called however the run ends."""
+
+
+class Resumable(NamedTuple):
+    """Where a run's observations are saved, and what they depend on that the pool can't see."""
+
+    saved: SavedObservations
+    # For each subject, a digest of the code that plays it and of its own source.
+    inputs: Mapping[str, str]
+
+
+class CellPool:
+    """Starts on its cells at once, and stops them when `cleanup` ends."""
+
+    def __init__(
+        self,
+        root: Path,
+        cells: Sequence[_Cell],
+        options: Options,
+        progress: Progress,
+        resumable: Resumable | None,
+        cleanup: ExitStack,
+    ) -> None:
+        forget_libpq_settings()
+        self._progress = progress
+        self._resumable = resumable
+        self._kept = scratch_folder(root) / "kept" if options.keep else None
+        self._digests: dict[str, str] = {}
+        self._announcing, self._announced = threading.Lock(), False
+        self._stopping = threading.Event()
+        self._workspace = workspace = cleanup.enter_context(Workspace())
+        self.server = cleanup.enter_context(open_server(options.server, workspace, progress.notice))
+
+        self._found = {(e.name, s.id): seen for e, s in cells if (seen := self._find_saved(e, s))}
+        if self._found:
+            progress.notice(f"Going on from {len(self._found)} of {len(cells)} saved cells")
+        waiting = [(entry, s) for entry, s in cells if (entry.name, s.id) not in self._found]
+        self._count = len(waiting)
+        launchers = {}
+        for name, entry in {entry.name: entry for entry, _ in waiting}.items():
+            launcher = Launcher(
+                entry, root, workspace, progress.notice, may_write_lock=options.may_write_locks
+            )
+            launchers[name] = cleanup.enter_context(closing(launcher))
+            self._digests[name] = launcher.digest
+
+        jobs = (options.jobs or _cores()) if self.server.parallel else 1
+        threads = cleanup.enter_context(ThreadPoolExecutor(jobs))
+        # Run in reverse: no further cell starts, running ones lose their processes, threads end.
+        cleanup.callback(workspace.end_processes)
+        cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
+        cleanup.callback(self._stopping.set)
+        self._futures: dict[CellKey, Future[Observation | Breakdown]] = {
+            (entry.name, scenario.id): threads.submit(self._play, launchers[entry.name], scenario)
+            for entry, scenario in _in_order_of_play(waiting)
+        }
+
+    def result(self, entry: SubjectEntry, scenario: Scenario) -> Observation | Breakdown:
+        """Waits for the cell."""
+        key = entry.name, scenario.id
+        return self._found.get(key) or self._futures[key].result()
+
+    def digest_of(self, entry: SubjectEntry) -> str:
+        """A subject with nothing to play is not installed for it."""
+        if entry.name not in self._digests:
+            self._digests[entry.name] = subject_digest(entry, current_lock(entry))
+        return self._digests[entry.name]
+
+    def _play(self, launcher: Launcher, scenario: Scenario) -> Observation | Breakdown:
+        keep_in = self._kept and self._kept / launcher.entry.name / scenario.id
+        seen = Cell(
+            scenario, launcher, self.server, self._workspace, self._announce, keep_in
+        ).play()
+        # Once the run is stopping, a cell may have lost a process and not noticed.
+        if self._resumable and isinstance(seen, Observation) and not self._stopping.is_set():
+            self._resumable.saved.save(self._inputs(launcher.entry, scenario), seen)
+        self._progress.advanced()
+        return seen
+
+    def _find_saved(self, entry: SubjectEntry, scenario: Scenario) -> Observation | None:
+        return self._resumable and self._resumable.saved.find(self._inputs(entry, scenario))
+
+    def _inputs(self, entry: SubjectEntry, scenario: Scenario) -> str:
+        assert self._resumable
+        outside = self._resumable.inputs.get(entry.name)
+        return digest([outside, self.server.build, self.digest_of(entry), scenario.fingerprint])
+
+    def _announce(self, login: Login) -> None:
+        with self._announcing:
+            if not self._announced:
+                self._announced = True
+                self._progress.started(self._count, self.server.version, login)
+
+
+def _in_order_of_play(cells: Sequence[_Cell]) -> list[_Cell]:
+    """A sealed subject could otherwise tell the scenario by counting its cells."""
+    ordered: list[_Cell] = []
+    for _, group in groupby(cells, key=lambda cell: cell[0].name):
+        row = list(group)
+        if row[0][0].spec.sealed and not row[0][0].is_baseline:
+            random.SystemRandom().shuffle(row)
+        ordered += row
+    return ordered
+
+
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
