@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,16 +10,18 @@ from gate import scratch
 from gate.scratch import commit, edit, fingerprint, git, read_json
 from github.fake_api import TOKEN
 from github.runner import run_action
+from pin.releases import uninstall
 
 from corpus_bench.errors import BadInput
 from corpus_bench.installation import release
 from corpus_bench.pin import installs
 from corpus_bench.pin.release import ReleaseSource
-from corpus_bench.system.cache import cache_root
 from support import corpus_bench, write
 
+pytestmark = pytest.mark.system
+
 # The old release counts no catch after the commit, and knows a config key that today's doesn't.
-OLD_SCORING = ('caught_after_commit=outcomes.count("flagged")', "caught_after_commit=0")
+OLD_SCORING = ('caught_after_commit=outcomes["flagged"]', "caught_after_commit=0")
 OLD_KEY = ('    results: Text = "results"', '    results: Text = "results"\n    flavour: str = ""')
 
 
@@ -40,12 +41,7 @@ def old(tmp_path_factory):
     commit(folder)
     installed = installs.install_ref(str(folder), "v0.7.0", ReleaseSource(print))
     yield SimpleNamespace(folder=folder, commit=tagged, python=installed.python)
-    for note in cache_root().glob("pin-*.json"):
-        if tagged in note.read_text():
-            note.unlink()
-    environment = installed.python.parents[2]
-    shutil.rmtree(environment)
-    environment.with_suffix(".lock").unlink()
+    uninstall(installed)
 
 
 def pin(project, source, ref="v0.7.0"):
@@ -143,19 +139,6 @@ def test_bump_in_corpus_bench_itself_gives_the_results_the_new_release(old, tmp_
     assert (results["release"], results["version"]) == ("1.0.0", "1.0.0")
 
 
-def test_a_tag_whose_results_were_edited_does_not_reproduce(project):
-    edit(project / "results/mine.json", '"flagged"', '"stopped"')
-    git(project, "tag", "v2", commit(project))
-
-    ran = corpus_bench("rerun", "v2", "--out=proof", cwd=project, status=1)
-
-    receipt = read_json(project / "proof/receipt.json")
-    assert receipt["verdict"] == "fail"
-    assert len(set(receipt["files"]["mine.json"].values())) == 2
-    assert "does not reproduce" in ran.out
-    assert "corpus-bench update" not in ran.out
-
-
 @pytest.mark.parametrize(
     ("source", "ref", "said"),
     [
@@ -174,24 +157,3 @@ def test_a_pin_that_cannot_be_had_is_bad_input(old, project, source, ref, said):
         )
 
     assert said in str(refused.value)
-
-
-def test_a_pin_with_no_source_never_falls_back_on_this_release(project):
-    write(project / "corpus-bench.yml", f"{scratch.CONFIG}release: v0.7.0\n")
-
-    said = corpus_bench("run", cwd=project, status=2).err
-
-    assert "corpus-bench.yml:8: release:" in said
-    assert "Add `source:`" in said
-
-
-@pytest.mark.parametrize(
-    ("root", "expected"),
-    [
-        ("https://host.example/org/tool.git", "https://host.example/org/bench"),
-        ("git@host.example:org/tool", "git@host.example:org/bench"),
-        (Path("/srv/org/tool"), "/srv/org/bench"),
-    ],
-)
-def test_a_relative_source_starts_from_the_project(root, expected):
-    assert installs.locate("../bench", root) == expected

@@ -11,7 +11,7 @@ from corpus_bench.cli.output import say, warn
 @click.command()
 @click.option("--source", metavar="URL", help="corpus-bench's repository. Default: this copy's.")
 @click.option("--release", "ref", metavar="REF", help="The release to pin. Default: this one.")
-@click.option("--action", metavar="OWNER/REPO@REF", help="Default: the source's, at its major tag.")
+@click.option("--action", metavar="OWNER/REPO@REF", help="Default: the source's, at v1.")
 def init(source: str | None, ref: str | None, action: str | None) -> None:
     """Set up this folder: a config, the workflows, .gitattributes and an ignore rule."""
     from corpus_bench.github.setup import set_up

@@ -17,6 +17,8 @@ def run(
     cwd: Path,
     show: Callable[[str], None],
     environment: Mapping[str, str] | None = None,
+    *,
+    progress_only: bool = False,
 ) -> int:
     """Each line that it prints goes through `show`, so it cannot command a workflow's runner."""
     with subprocess.Popen(
@@ -24,14 +26,13 @@ def run(
         cwd=cwd,
         env={**release.environment(), **(environment or {})},
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stdout=subprocess.DEVNULL if progress_only else subprocess.PIPE,
+        stderr=subprocess.PIPE if progress_only else subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
     ) as child:
-        assert child.stdout
         try:
-            for line in child.stdout:
+            for line in child.stdout or child.stderr or ():
                 show(line.rstrip("\n"))
         except BaseException:
             child.send_signal(signal.SIGTERM)

@@ -5,19 +5,22 @@ import posixpath
 import re
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from corpus_bench.digest import short_digest
-from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.errors import BadInput, EnvironmentFailed, Failure
 from corpus_bench.git.fetching import is_address, is_commit_id, opened
 from corpus_bench.git.repository import GitFailed, Repository, not_an_option, public
 from corpus_bench.git.snapshot import Snapshot
 from corpus_bench.installation import OWN_PACKAGE
+from corpus_bench.pin import contents
 from corpus_bench.pin.release import Release, ReleaseSource
 from corpus_bench.system.cache import cache_root, cached
 from corpus_bench.system.files import write_files
 from corpus_bench.system.installers import run_uv
+from corpus_bench.versions import is_version
 
 _LOCK = "requirements.lock"
 _PYTHON = "venv/bin/python"
@@ -37,36 +40,107 @@ def is_release(repository: Repository, commit: str) -> bool:
     return len(Snapshot(repository, commit).files([OWN_PACKAGE, _LOCK])) == 2
 
 
-def install_ref(source: str, ref: str, supply: ReleaseSource) -> Release:
-    """A ref at a URL is asked for each time, since it can move, but fetched only if it has."""
+class _LastSeen(NamedTuple):
+    """What a ref at a URL was when it was last fetched."""
+
+    listing: str
+    commit: str
+    contents: str
+    # Empty where the running copy served it, and nothing was installed.
+    python: str
+
+    def release(self, own_contents: str | None) -> Release | None:
+        if self.contents == own_contents:
+            return Release()
+        is_installed = self.python and Path(self.python).with_name("corpus-bench").exists()
+        return Release(Path(self.python), self.commit) if is_installed else None
+
+
+def install_ref(
+    source: str, ref: str, supply: ReleaseSource, *, or_this_copy: bool = False
+) -> Release:
+    """A ref at a URL is asked for each time, since it can move, but fetched only if it has.
+
+    With `or_this_copy`, the running copy serves a ref whose files it holds, or that cannot be had.
+    """
     not_an_option(ref, "a git ref")
-    if not is_address(not_an_option(source, "a source")):
-        with opened(source, ref, supply.credential) as (repository, commit):
-            return install_commit(repository, commit, ref, supply)
-    note = cache_root() / f"pin-{short_digest([source, ref, _interpreter()])}.json"
-    last_listing, last = _recall(note)
-    listing = ""
-    if not is_commit_id(ref):
+    own = contents.of_this_copy() if or_this_copy else None
+    is_remote = is_address(not_an_option(source, "a source"))
+    note = cache_root() / f"ref-{short_digest([source, ref, _interpreter()])}.json"
+    seen = _recall(note) if is_remote else None
+    last = seen and seen.release(own)
+    with ExitStack() as cleanup:
         try:
-            with Repository.temporary(supply.credential) as empty:
-                listing = empty.git("ls-remote", "--", source, ref)
-        except GitFailed:
-            if last:
-                supply.announce(f"Cannot reach {public(source)}; using {ref} as it last was.")
+            listing = _listing(source, ref, supply) if is_remote else ""
+            if (
+                seen
+                and last
+                and listing == seen.listing
+                and (listing or seen.commit.startswith(ref))
+            ):
                 return last
-    if last and listing == last_listing and (listing or str(last.commit).startswith(ref)):
-        return last
-    with opened(source, ref, supply.credential) as (repository, commit):
-        installed = install_commit(repository, commit, ref, supply)
-    write_files({note: json.dumps([listing, str(installed.python), commit])})
-    return installed
+            repository, commit = _open(cleanup, source, ref, supply)
+        except Failure as failure:
+            if last and isinstance(failure, GitFailed):
+                return unconfirmed(ref, f"cannot reach {public(source)}", supply, last)
+            if or_this_copy:
+                return unconfirmed(ref, failure.cause, supply)
+            raise
+        held = contents.of_commit(Snapshot(repository, commit))
+        chosen = Release() if held == own else install_commit(repository, commit, ref, supply)
+    if is_remote:
+        seen = _LastSeen(listing, commit, held, str(chosen.python) if chosen.commit else "")
+        with suppress(EnvironmentFailed):  # The note only saves a fetch.
+            write_files({note: json.dumps(seen)})
+    return chosen
 
 
-def install_commit(repository: Repository, commit: str, ref: str, supply: ReleaseSource) -> Release:
+def unconfirmed(
+    ref: str, cause: str, supply: ReleaseSource, last: Release | None = None
+) -> Release:
+    instead = f"using {ref} as it last was" if last else "playing this copy, which has that version"
+    (supply.warn or supply.announce)(f"Could not confirm the pin {ref}; {instead}. Cause: {cause}")
+    return last or Release()
+
+
+def _spellings(ref: str) -> list[str]:
+    """A pin may leave out the `v` of a version's tag."""
+    return [ref, f"v{ref}"] if is_version(ref) else [ref]
+
+
+def _listing(source: str, ref: str, supply: ReleaseSource) -> str:
+    if is_commit_id(ref):
+        return ""
+    with Repository.temporary(supply.credential) as empty:
+        try:
+            return empty.git("ls-remote", "--", source, *_spellings(ref))
+        except GitFailed as failure:
+            cause = f"cannot fetch {public(source)}: {failure.cause}"
+            raise GitFailed(cause, "Check the address, your access and the network.") from None
+
+
+def _open(
+    cleanup: ExitStack, source: str, ref: str, supply: ReleaseSource
+) -> tuple[Repository, str]:
+    failures = []
+    for name in _spellings(ref):
+        try:
+            repository, commit = cleanup.enter_context(opened(source, name, supply.credential))
+        except BadInput as failure:
+            failures.append(failure)
+        else:
+            _require_release(repository, commit, ref)
+            return repository, commit
+    raise failures[0]
+
+
+def _require_release(repository: Repository, commit: str, ref: str) -> None:
     if not is_release(repository, commit):
         remedy = "`source` must be the repository of corpus-bench itself."
         raise BadInput(f"{ref} is not a release of corpus-bench", remedy)
 
+
+def install_commit(repository: Repository, commit: str, ref: str, supply: ReleaseSource) -> Release:
     def build(folder: Path) -> None:
         supply.announce(f"Installing corpus-bench {ref} ({commit[:12]}), once, into {folder}")
         Snapshot(repository, commit).export(folder / "source")
@@ -84,12 +158,10 @@ def install_commit(repository: Repository, commit: str, ref: str, supply: Releas
     return Release(folder / _PYTHON, commit)
 
 
-def _recall(note: Path) -> tuple[str, Release | None]:
-    with suppress(OSError, ValueError):
-        listing, python, commit = json.loads(note.read_text(encoding="utf-8"))
-        if Path(python).with_name("corpus-bench").exists():
-            return listing, Release(Path(python), commit)
-    return "", None
+def _recall(note: Path) -> _LastSeen | None:
+    with suppress(OSError, ValueError, TypeError):
+        return _LastSeen(*map(str, json.loads(note.read_text(encoding="utf-8"))))
+    return None
 
 
 def _interpreter() -> str:

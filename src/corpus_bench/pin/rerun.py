@@ -5,18 +5,19 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.gate.findings import REPORT_NAME, Findings, Problem
 from corpus_bench.gate.history import State
+from corpus_bench.gate.wording import render_text
 from corpus_bench.git.fetching import is_address, opened
 from corpus_bench.git.repository import Repository
-from corpus_bench.inputs.document import Document
 from corpus_bench.installation import CONFIG_NAME
 from corpus_bench.pin import child, installs
-from corpus_bench.pin.choice import pinned
+from corpus_bench.pin.choice import as_recorded, pinned
+from corpus_bench.pin.recorded import Recorded, recorded_in
 from corpus_bench.pin.release import Release, ReleaseSource
 from corpus_bench.portable_config import read_pin
 from corpus_bench.results import store
@@ -28,6 +29,8 @@ RECEIPT = "receipt.json"
 
 @dataclass(frozen=True)
 class Request:
+    """Which tag to rerun, from where, and how much of it."""
+
     tag: str
     # A path or a URL.
     source: str
@@ -40,6 +43,8 @@ class Request:
 
 
 class Outcome(NamedTuple):
+    """How a rerun ended: its exit status, the commit of the tag, and what the check found."""
+
     status: int
     commit: str
     report: Findings
@@ -69,29 +74,30 @@ def rerun(request: Request, supply: ReleaseSource, show: Callable[[str], None]) 
         # A subject may run as `nobody`, from the project's folder.
         scratch.chmod(0o755)
         with opened(request.source, request.tag, supply.credential) as (repository, commit):
-            state, config = _project(repository, commit, request)
-            chosen = _release(state, commit, request, supply)
+            state, config, recorded = _project(repository, commit, request)
+            chosen = _release(state, recorded, request, supply)
             state.snapshot.export(scratch / "tag")
-        # The majors agree in any tag that can pass.
-        major = next(iter(state.board.values())).postgres
-        arguments = ["check", f"--config={config.name}", f"--postgres=embedded:{major}"]
+        arguments = ["check", f"--config={config}", *_server_options(state, recorded)]
         arguments += [f"--report={scratch / REPORT_NAME}", f"--out={scratch / 'fresh'}"]
         arguments += [f"--subjects={request.subjects}"] if request.subjects else []
         arguments += [f"--jobs={request.jobs}"] if request.jobs else []
-        status = child.run(
-            chosen, arguments, scratch / "tag" / config.parent, _without_advice(show)
-        )
-        report = child.report_of(status, scratch / REPORT_NAME, config.name)
+        # From the top, because a scenario's `schema` may lie anywhere in the repository. The
+        # check's own verdict is not shown: it ends on a command to mend what a tag cannot change.
+        status = child.run(chosen, arguments, scratch / "tag", show, progress_only=True)
+        report = child.report_of(status, scratch / REPORT_NAME, config)
         fresh = store.read_folder(scratch / "fresh")
 
     files = _hashes(state.result_files, fresh, report)
     if report.passes and (not files or any(len(set(pair.values())) > 1 for pair in files.values())):
         problem = Problem(kind="results", text="the fresh files are not the committed ones")
         report, status = report.model_copy(update={"problems": [problem]}), 1
+    if report.checked:
+        show(render_text(report))
+    played_by = recorded_in(fresh)
     receipt: dict[str, Any] = {
         "tag": request.tag,
         "commit": commit,
-        "release": {"version": _recorded_release(fresh) or None, "commit": chosen.commit},
+        "release": {"version": played_by and played_by.release, "commit": chosen.commit},
         "postgres": report.postgres,
         "platform": report.platform,
         "subjects": report.checked,
@@ -106,32 +112,39 @@ def rerun(request: Request, supply: ReleaseSource, show: Callable[[str], None]) 
     return Outcome(0 if report.passes else status if status in (1, 2) else 3, commit, report)
 
 
-def _project(repository: Repository, commit: str, request: Request) -> tuple[State, PurePosixPath]:
+def _project(repository: Repository, commit: str, request: Request) -> tuple[State, str, Recorded]:
     here = [] if is_address(request.source) else [Path(request.source).resolve() / CONFIG_NAME]
     candidates = [repository.top / request.config] if request.config else here
     for file in candidates + ([] if request.config else [repository.top / CONFIG_NAME]):
         state = State(repository, commit, file)
-        if state.document and state.board:
-            return state, PurePosixPath(state.document.file.partition(":")[2])
+        if state.document and (recorded := recorded_in(state.result_files)):
+            return state, state.document.file.partition(":")[2], recorded
     where = Location(f"{request.tag}:{request.config or CONFIG_NAME}")
     if state.document:
         raise BadInput("this tag has no results to reproduce", "Choose a later one.", where)
     raise BadInput("this tag has no such file", "Name its config with --config.", where)
 
 
-def _release(state: State, commit: str, request: Request, supply: ReleaseSource) -> Release:
+def _release(state: State, recorded: Recorded, request: Request, supply: ReleaseSource) -> Release:
+    repository, commit, document = state.repository, state.snapshot.commit, state.document
+    assert document
+    assert commit
+    root: Path | str = state.root
+    if is_address(request.source):
+        inside = state.root.relative_to(repository.top)
+        root = "/".join([request.source.rstrip("/"), *inside.parts])
+    if read_pin(document).release is not None:
+        return pinned(document, root, supply)
+    if installs.is_release(repository, commit):
+        return installs.install_commit(repository, commit, request.tag, supply)
+    return as_recorded(document, recorded.release, root, supply)
+
+
+def _server_options(state: State, recorded: Recorded) -> list[str]:
+    """A config that chooses its server is obeyed. The majors agree in any tag that can pass."""
     assert state.document
-    repository, document = state.repository, state.document
-    if read_pin(document).release is None:
-        if installs.is_release(repository, commit):
-            return installs.install_commit(repository, commit, request.tag, supply)
-        # With no pin, the results still say which release made them.
-        recorded = next(iter(state.board.values())).release
-        document = Document({**document.data, "release": f"v{recorded}"}, document.file, dict)
-    if not is_address(request.source):
-        return pinned(document, state.root, supply)
-    inside = state.root.relative_to(repository.top)
-    return pinned(document, "/".join([request.source.rstrip("/"), *inside.parts]), supply)
+    chooses = "postgres" in (state.document.data or {})
+    return [] if chooses else [f"--postgres=embedded:{recorded.postgres}"]
 
 
 def _hashes(
@@ -147,17 +160,3 @@ def _hashes(
         }
         for name in names
     }
-
-
-def _recorded_release(fresh: dict[str, bytes]) -> str:
-    return next((json.loads(data)["release"] for n, data in fresh.items() if n != store.PAGE), "")
-
-
-def _without_advice(show: Callable[[str], None]) -> Callable[[str], None]:
-    """A check ends on the command that mends it, and a tag cannot be mended."""
-
-    def filtered(line: str) -> None:
-        if not line.startswith(("To mend it", "  corpus-bench ")):
-            show(line)
-
-    return filtered

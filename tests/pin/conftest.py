@@ -1,0 +1,3 @@
+from gate.scratch import project
+
+__all__ = ["project"]

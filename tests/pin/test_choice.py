@@ -1,0 +1,137 @@
+"""Which copy serves a pin, in the cases that need nothing installed."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from gate import scratch
+from gate.scratch import commit, edit, git, read_json
+from pin.releases import copy_of_what_ships
+
+from corpus_bench.git.repository import Repository
+from corpus_bench.git.snapshot import Snapshot
+from corpus_bench.inputs.document import Document
+from corpus_bench.installation import release
+from corpus_bench.pin import contents, installs
+from corpus_bench.pin.choice import pinned
+from corpus_bench.pin.recorded import recorded_in
+from corpus_bench.pin.release import Release, ReleaseSource
+from support import corpus_bench, write
+
+TAG = f"v{release()}"
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    folder = copy_of_what_ships(tmp_path_factory.mktemp("source"))
+    git(folder, "init", "--initial-branch=main")
+    git(folder, "tag", TAG, commit(folder))
+    return folder
+
+
+@pytest.fixture
+def choose(tmp_path, monkeypatch):
+    """The release for a pin, and all that was said on the way."""
+    monkeypatch.setenv("CORPUS_BENCH_CACHE", str(tmp_path / "cache"))
+
+    def choose_release(**keys):
+        heard = []
+        document = Document({key: str(value) for key, value in keys.items()}, "config", dict)
+        return pinned(document, tmp_path, ReleaseSource(heard.append)), "".join(heard)
+
+    return choose_release
+
+
+@pytest.mark.parametrize("ref", [TAG, release()])
+def test_a_copy_that_holds_the_tags_files_serves_it_in_silence(choose, source, ref):
+    assert choose(release=ref, source=source) == (Release(), "")
+    assert choose(release=ref, source=source.as_uri()) == (Release(), "")
+
+
+@pytest.mark.parametrize(
+    ("path", "is_the_same"),
+    [
+        ("src/corpus_bench/reference/gateway/policy.py", False),
+        ("scenarios/01-trigger/setup.sql", False),
+        ("subjects/another.yml", False),
+        ("corpus-bench.yml", False),
+        ("action.yml", True),
+        ("README.md", True),
+    ],
+)
+def test_only_the_code_scenarios_and_subjects_tell_two_copies_apart(source, path, is_the_same):
+    git(source, "switch", "--detach", TAG)
+    write(source / path, "changed\n")
+    later = commit(source)
+
+    with Repository.around(source) as repository:
+        held = contents.of_commit(Snapshot(repository, later))
+
+    assert (held == contents.of_this_copy()) == is_the_same
+
+
+def test_a_pin_of_this_version_that_cannot_be_confirmed_is_played_with_a_warning(
+    choose, source, tmp_path
+):
+    git(tmp_path, "init", "untagged")
+    git(tmp_path, "clone", "--bare", source, "gone.git")
+    choose(release=TAG, source=(tmp_path / "gone.git").as_uri())
+    shutil.rmtree(tmp_path / "gone.git")
+    places = (
+        "nowhere",
+        "untagged",
+        (tmp_path / "nowhere").as_uri(),
+        (tmp_path / "gone.git").as_uri(),
+    )
+
+    for keys in ({}, *({"source": place} for place in places)):
+        chosen, heard = choose(release=TAG, **keys)
+        assert chosen == Release()
+        assert f"Could not confirm the pin {TAG}" in heard
+
+
+def test_a_pin_with_no_source_never_falls_back_on_this_release(project):
+    write(project / "corpus-bench.yml", f"{scratch.CONFIG}release: v0.7.0\n")
+
+    said = corpus_bench("run", cwd=project, status=2).err
+
+    assert "corpus-bench.yml:8: release:" in said
+    assert "Add `source:`" in said
+
+
+def test_the_newest_release_is_read_from_results_of_any_format():
+    def file(made_by):
+        keys = dict.fromkeys(("subjects", "scenarios", "totals"), "of another shape")
+        return json.dumps({"format": 9, "release": made_by, "postgres": "18", **keys}).encode()
+
+    files = [file("1.9.0"), file("1.10.0"), file("--upload-pack=x"), file(7), file("3.0.0")[:-9]]
+
+    assert recorded_in(dict(enumerate(files))) == ("1.10.0", "18")
+    assert recorded_in({"package.json": b'{"release": "4.0.0", "postgres": "18"}'}) is None
+
+
+def test_a_tag_whose_results_were_edited_does_not_reproduce(project):
+    edit(project / "results/mine.json", '"flagged"', '"stopped"')
+    git(project, "tag", "v2", commit(project))
+
+    ran = corpus_bench("rerun", "v2", "--out=proof", cwd=project, status=1)
+
+    receipt = read_json(project / "proof/receipt.json")
+    assert receipt["verdict"] == "fail"
+    assert len(set(receipt["files"]["mine.json"].values())) == 2
+    assert 'outcome was "stopped", is now "flagged"' in ran.out
+    assert "does not reproduce" in ran.out
+    assert "corpus-bench update" not in ran.out
+
+
+@pytest.mark.parametrize(
+    ("root", "expected"),
+    [
+        ("https://host.example/org/tool.git", "https://host.example/org/bench"),
+        ("git@host.example:org/tool", "git@host.example:org/bench"),
+        (Path("/srv/org/tool"), "/srv/org/bench"),
+    ],
+)
+def test_a_relative_source_starts_from_the_project(root, expected):
+    assert installs.locate("../bench", root) == expected
