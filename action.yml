@@ -28,6 +28,12 @@ inputs:
   fail-on-regression:
     description: For check, whether a cell that got worse fails the step.
     default: "false"
+  changed-only:
+    description: For check, whether to play only the cells that can have moved since the base.
+    default: "false"
+  cache:
+    description: A folder for tools, extensions and pinned releases, for actions/cache to keep.
+    default: ""
   report:
     description: For comment, a report or a folder of the reports of one commit.
     default: ""
@@ -48,6 +54,8 @@ outputs:
     description: The path of the JSON that mode comment reads.
   results:
     description: The folder of fresh results. After a rerun it holds the receipt too.
+  cache-changed:
+    description: true if the cache folder has changed, and is worth saving.
 
 runs:
   using: docker

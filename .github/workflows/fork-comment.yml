@@ -1,5 +1,5 @@
-# Comments for forks and Dependabot, whose own token cannot write. The code that runs is the default
-# branch's, and it reads the reports as untrusted data.
+# Comments for forks, whose own token cannot write. The code that runs is the default branch's, and
+# it reads the reports as untrusted data.
 name: fork-comment
 
 on: # zizmor: ignore[dangerous-triggers] nothing from the pull request is checked out or run
@@ -14,8 +14,7 @@ jobs:
     if: >-
       github.event.workflow_run.event == 'pull_request'
       && contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
-      && (github.event.workflow_run.head_repository.full_name != github.repository
-      || startsWith(github.event.workflow_run.head_branch, 'dependabot/'))
+      && github.event.workflow_run.head_repository.full_name != github.repository
     runs-on: ubuntu-latest
     permissions:
       actions: read

@@ -1,4 +1,5 @@
-# Reproduces a tag with that tag's own code, locks and scenarios, and keeps the receipt.
+# Reproduces a tag with that tag's own code, locks and scenarios, and keeps the receipt. It uses
+# no cache, so it also proves that the tag still installs.
 name: rerun-at-tag
 
 on:

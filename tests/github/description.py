@@ -23,8 +23,8 @@ def request_faults(method, path, query, body):
     for name in query.keys() & parameters.keys():
         value = int(query[name]) if query[name].isdecimal() else query[name]
         faults += _faults(parameters[name]["schema"], value)
-    if "requestBody" in operation:
-        faults += _faults(operation["requestBody"]["content"]["application/json"]["schema"], body)
+    if described := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+        faults += _faults(described["schema"], body)
     return faults
 
 
@@ -34,7 +34,11 @@ def reply_faults(method, path, status, body):
     if "content" in response:
         return _faults(response["content"]["application/json"]["schema"], body)
     if status < 400:
-        return [f"{method} {path} cannot answer {status}"]
+        return (
+            []
+            if str(status) in _operation(method, path)["responses"]
+            else [f"{method} {path} cannot answer {status}"]
+        )
     return _faults({"$ref": "#/components/schemas/basic-error"}, body)
 
 

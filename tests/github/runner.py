@@ -25,7 +25,17 @@ class Step(NamedTuple):
         return [line for line in lines if line.lstrip().startswith("::") or "##[" in line]
 
 
-def run_action(workspace, event_name, event, github=None, *, inputs=None, env=None, status=0):
+def run_action(
+    workspace,
+    event_name,
+    event,
+    github=None,
+    *,
+    inputs=None,
+    env=None,
+    status=0,
+    python=sys.executable,
+):
     with tempfile.TemporaryDirectory() as name:
         files = {key: Path(name, key) for key in ("EVENT_PATH", "OUTPUT", "STEP_SUMMARY")}
         for key, file in files.items():
@@ -42,11 +52,12 @@ def run_action(workspace, event_name, event, github=None, *, inputs=None, env=No
             "GITHUB_REPOSITORY": REPOSITORY,
             "GITHUB_REF": "refs/pull/7/merge" if "pull_request" in event else "refs/heads/main",
             "GITHUB_RUN_ID": "99",
+            "CORPUS_BENCH_CACHE": "",
             **(github.environment if github else {}),
             **(env or {}),
         }
         # As the image starts it. A script's wrapper may be a shell, which drops hyphenated inputs.
-        entry = (sys.executable, "-I", "-m", "corpus_bench")
+        entry = (python, "-I", "-m", "corpus_bench")
         ran = corpus_bench("action", cwd=workspace, env=environment, status=status, command=entry)
         outputs = dict(line.split("=", 1) for line in files["OUTPUT"].read_text().splitlines())
         step = Step(ran.out + ran.err, outputs, files["STEP_SUMMARY"].read_text())

@@ -1,5 +1,7 @@
 """The Action's entry on real checkouts, with real Postgres and the fake API."""
 
+import shutil
+
 from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
 from github.fake_api import TOKEN
 from github.runner import check_out, give_to_runner, push_for_review, run_action
@@ -27,6 +29,7 @@ def test_a_shallow_checkout_of_the_runners_user_is_gated_and_handed_back(project
         "reproduced": "false",
         "required-bump": "minor",
         "regressions": "0",
+        "cache-changed": "false",
     }
     assert github.bodies == [step.summary]
     assert f"corpus-bench bump --base {git(project, 'rev-parse', 'main')}\n" in step.summary
@@ -139,3 +142,72 @@ def test_rerun_fetches_its_tag_into_a_shallow_checkout(project, github):
     assert (step.outputs["verdict"], step.outputs["reproduced"]) == ("pass", "true")
     assert "reproduces byte for byte" in step.summary
     assert git(workspace, "tag") == ""
+
+
+def test_a_checkout_with_a_path_is_spoken_of_from_its_own_top(project, github, tmp_path):
+    git(project, "tag", "first")
+    write_checker(project, "none")
+    checkout, event = push_for_review(project, depth=2)
+    workspace = shutil.move(checkout, tmp_path / "workspace/app").parent
+    inputs = {"config": "app/corpus-bench.yml"}
+
+    lost = run_action(workspace, "pull_request", event, status=2)
+    checked = run_action(workspace, "pull_request", event, inputs=inputs, status=1)
+    rerun = run_action(
+        workspace, "schedule", {}, inputs={"mode": "rerun", "tag": "first", **inputs}
+    )
+    shutil.rmtree(workspace / "app")
+    inputs |= {"mode": "comment", "report": checked.outputs["report"]}
+    run_action(workspace, "pull_request", event, github, inputs=inputs)
+
+    assert "Did you mean `config: app/corpus-bench.yml`?" in lost.log
+    assert any("file=results/mine.json," in line for line in checked.commands)
+    assert "app/" not in checked.summary + "".join(checked.commands)
+    assert "\ncorpus-bench update --subjects mine\n" in checked.summary
+    assert github.bodies == [checked.summary]
+    assert rerun.outputs["verdict"] == "pass"
+
+
+def test_what_a_job_exports_for_its_own_programs_breaks_none_of_ours(project):
+    write_checker(project, first='python -c "import psycopg" && git --version || exit 9')
+    missing = "/opt/hostedtoolcache/missing"
+    exported = ("PATH", "PYTHONHOME", "GIT_EXEC_PATH", "TMPDIR", "REQUESTS_CA_BUNDLE")
+
+    step = run_action(
+        project, "push", {"before": commit(project)}, env=dict.fromkeys(exported, missing)
+    )
+
+    assert step.outputs["verdict"] == "pass"
+
+
+def test_a_checkout_that_came_as_an_archive_is_told_that_the_job_had_no_git(project):
+    workspace, event = push_for_review(project)
+    shutil.rmtree(workspace / ".git")
+
+    log = run_action(workspace, "pull_request", event, status=2).log
+
+    assert "the job has no git" in log
+    assert "before this step" not in log
+
+
+def test_a_pull_request_that_was_squashed_gets_no_gate_and_no_comment(project, github):
+    write(project / "notes.md", "A change")
+    event = push_for_review(project)[1]
+    event["pull_request"]["merged"] = True
+    git(project, "switch", "main")
+    git(project, "merge", "--squash", "work")
+    commit(project)
+
+    step = run_action(check_out(project, "main"), "pull_request", event, github)
+
+    assert "The pull request is merged, so the version gate did not apply" in step.summary
+    assert github.requests == []
+
+
+def test_a_private_release_is_told_which_token_must_read_it(project, github):
+    edit(project / "corpus-bench.yml", "version:", "release: v0.9.0\nversion:")
+    home = {"GITHUB_ACTION_REPOSITORY": "org/corpus-bench"}
+
+    step = run_action(project, "schedule", {}, github, env=home, status=3)
+
+    assert "`github-token` must be able to read it" in step.commands[0]

@@ -45,7 +45,7 @@ def test_it_reads_verdict_version_totals_cells_and_then_the_command():
     report = report_of(problems=[stale()])
     body = render(report, Circumstances())
 
-    parts = ["❌", "Version 1.0.0", "0 of 1 (**-1**)", "**regression**", "is missing", mend(report)]
+    parts = ["❌", "Version 1.0.0", "| 0 (**-1**) |", "**regression**", "is missing", mend(report)]
     assert body.startswith(marker("corpus-bench.yml"))
     assert [body.index(part) for part in parts] == sorted(body.index(part) for part in parts)
 
@@ -59,7 +59,7 @@ def test_a_long_one_is_cut_by_whole_rows():
     assert 60_000 < len(body.encode()) < 65_536
     assert all(row.endswith("| subject |") for row in rows)
     assert f"… and {1500 - len(rows)} more rows. See [the run](https://git.example/run)" in body
-    assert "0 of 1500 (**-1500**)" in body
+    assert "| 0 (**-1500**) |" in body
     assert mend(report) in body
 
 

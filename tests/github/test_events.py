@@ -6,7 +6,7 @@ from github.fake_api import TOKEN
 from github.runner import check_out, pull_request_event, push_for_review, run_action
 from ruamel.yaml import YAML
 
-from corpus_bench.errors import BadInput
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.git.repository import Credential, Repository
 from corpus_bench.github import events
 from corpus_bench.github.inputs import DEFAULTS, Context, Inputs
@@ -16,13 +16,13 @@ SHA = "a" * 40
 MAIN = {"repository": {"default_branch": "main"}}
 
 
-def context_of(name, event, ref="refs/heads/main"):
-    context = Context.read({"GITHUB_EVENT_NAME": name, "GITHUB_REF": ref})
+def context_of(name, event, ref="refs/heads/main", sha=""):
+    context = Context.read({"GITHUB_EVENT_NAME": name, "GITHUB_REF": ref, "GITHUB_SHA": sha})
     return Context(**vars(context) | {"event": event})
 
 
-def base_of(workspace, event):
-    context = context_of("pull_request", event)
+def base_of(workspace, event, sha=""):
+    context = context_of("pull_request", event, sha=sha)
     with Repository.around(workspace) as repository:
         return events.find_base(context, repository, events.wanted_base(context))
 
@@ -62,6 +62,16 @@ def test_a_checkout_of_the_head_itself_is_held_against_the_merge_base(project):
         base_of(check_out(project, "main"), event)
 
 
+def test_a_stale_merge_commit_is_not_blamed_on_the_workflow(project):
+    workspace, event = push_for_review(project)
+    event["pull_request"]["head"]["sha"] = commit(project, "GitHub has not merged this yet")
+
+    with pytest.raises(EnvironmentFailed, match="stale merge commit") as failed:
+        base_of(workspace, event, sha=git(workspace, "rev-parse", "HEAD"))
+
+    assert "`ref`" not in str(failed.value)
+
+
 def test_git_sends_the_token_to_the_workflows_own_server_alone(project):
     with Repository.around(project, Credential("https://git.example", TOKEN)) as repository:
         sent = {
@@ -81,6 +91,8 @@ def test_git_sends_the_token_to_the_workflows_own_server_alone(project):
         ({"COMMENT": "yes"}, "neither true nor false"),
         ({"SHARD": "1/2"}, "mode check doesn't take this input"),
         ({"MODE": "run", "FAIL-ON-REGRESSION": "true"}, "mode run doesn't take this input"),
+        ({"MODE": "rerun", "CHANGED-ONLY": "true"}, "mode rerun doesn't take this input"),
+        ({"MODE": "comment", "CACHE": "kept"}, "mode comment doesn't take this input"),
         ({"MODE": "comment"}, "needs this input"),
         ({"CONFIG": "../other.yml"}, "outside the workspace"),
         ({"GITHUB-TOKEN": f"{TOKEN}\nmore"}, "this is not a token"),

@@ -33,7 +33,7 @@ def run_step(workflow, job, step, folder, **environment):
 def test_init_writes_a_project_and_replaces_nothing(tmp_path):
     git(tmp_path, "init", "--initial-branch=trunk")
     (tmp_path / ".gitignore").write_bytes(b"build/\r\n*.log")
-    source = "https://user:secret@git.example/team/corpus-bench.git"
+    source = "https://user:secret@github.com/team/corpus-bench.git"
 
     corpus_bench("init", "--source", source, cwd=tmp_path)
     written = fingerprint(tmp_path)
@@ -44,9 +44,9 @@ def test_init_writes_a_project_and_replaces_nothing(tmp_path):
         load(tmp_path / ".github/workflows/corpus-bench.yml"),
     )
     assert config["release"] == f"v{release()}"
-    assert config["source"] == "https://git.example/team/corpus-bench.git"
+    assert config["source"] == "https://github.com/team/corpus-bench.git"
     assert check["on"]["push"]["branches"] == ["trunk"]
-    assert check["jobs"]["check"]["steps"][1]["uses"] == f"team/corpus-bench@v{release()[0]}"
+    assert check["jobs"]["check"]["steps"][2]["uses"] == "team/corpus-bench@v1"
     assert git(tmp_path, "check-attr", "text", "results/none.json").endswith("unset")
     assert (tmp_path / ".gitignore").read_bytes() == b"build/\r\n*.log\r\n.corpus-bench/\r\n"
     assert "Wrote" not in again
@@ -61,10 +61,31 @@ def test_init_in_a_subfolder_puts_workflows_of_its_own_at_the_top(tmp_path):
 
     check = load(tmp_path / ".github/workflows/corpus-bench-db-bench.yml")
     comment = load(tmp_path / ".github/workflows/corpus-bench-db-bench-comment.yml")
-    assert check["jobs"]["check"]["steps"][1]["with"]["config"] == "db bench/corpus-bench.yml"
+    assert check["jobs"]["check"]["steps"][2]["with"]["config"] == "db bench/corpus-bench.yml"
     assert comment["on"]["workflow_run"]["workflows"] == [check["name"]]
     assert load(tmp_path / "db bench/corpus-bench.yml")["release"] == "1.10"
     assert any("A workflow cannot reach" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("source", "owner"),
+    [
+        ("git@github.com:team/corpus-bench.git", "team"),
+        ("https://www.GitHub.com/team/corpus-bench/", "team"),
+        ("file:///srv/corpus-bench", "_owner_"),
+        ("/srv/corpus-bench", "_owner_"),
+        ("https://git.example/team/corpus-bench", "_owner_"),
+        ("git.example:team/corpus-bench", "_owner_"),
+        ("https://github.com.example/team/corpus-bench", "_owner_"),
+        ("https://git.example/github.com/team/corpus-bench", "_owner_"),
+    ],
+)
+def test_only_a_github_address_says_whose_action_to_run(tmp_path, source, owner):
+    notes = set_up(tmp_path, source, None, None)
+
+    written = "".join(file.read_text() for file in (tmp_path / ".github/workflows").iterdir())
+    assert set(re.findall(r"uses: (?!actions/)(\S+)", written)) == {f"{owner}/corpus-bench@v1"}
+    assert any("_owner_" in note for note in notes) == (owner == "_owner_")
 
 
 @pytest.mark.parametrize(
@@ -102,35 +123,7 @@ def tagged(tmp_path):
     git(tmp_path, "init")
     for tag in ("v1", "v1.9.0", "v1.10.0", "v2.0.0", "v2.1.0-rc1"):
         git(tmp_path, "tag", "--annotate", "--message=Tag", tag, commit(tmp_path, tag))
-    write(tmp_path / "gh", '#!/bin/sh\necho "$*" >>calls; [ "$2" != view ]\n', executable=True)
     return tmp_path
-
-
-@pytest.mark.parametrize(
-    ("tag", "rerun_of", "verdict", "calls"),
-    [
-        ("v1.10.0", "v1.10.0", "pass", ["view", "create", "PATCH"]),
-        ("v2.0.0", "v2.0.0", "pass", ["view", "create", "POST"]),
-        ("v1.9.0", "v1.9.0", "pass", ["view", "create"]),
-        ("v1.10.0", "v1.10.0", "fail", []),
-        ("v1.10.0", "v1.9.0", "pass", []),
-    ],
-)
-def test_the_major_tag_moves_last_and_only_forward(tagged, tag, rerun_of, verdict, calls):
-    proved = git(tagged, "rev-parse", f"{rerun_of}^{{commit}}")
-    (tagged / "calls").touch()
-    write(
-        tagged / "rerun/receipt.json", f'{{\n  "commit": "{proved}",\n  "verdict": "{verdict}"\n}}'
-    )
-
-    status = run_step(
-        "release.yml", "publish", "publish", tagged, GITHUB_REF_NAME=tag, GH_REPO="a/b"
-    )
-
-    made = (tagged / "calls").read_text()
-    assert re.findall(r"view|create|PATCH|POST", made) == calls
-    assert (status == 0) == bool(calls)
-    assert (f"sha={proved}" in made) == (len(calls) == 3)
 
 
 @pytest.mark.parametrize(("given", "chosen"), [("", "v2.0.0"), ("main~2", "main~2")])

@@ -1,7 +1,7 @@
 """The Action from end to end: run the mode, then tell the workflow and the pull request."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import MutableMapping
 from pathlib import Path
 
 from corpus_bench.digest import short_digest
@@ -9,6 +9,8 @@ from corpus_bench.errors import EnvironmentFailed, Failure
 from corpus_bench.gate.findings import REPORT_NAME, Findings, failed
 from corpus_bench.github import comment, events, modes
 from corpus_bench.github.api import Api, ApiFailed, Clock, Forbidden
+from corpus_bench.github.cache import kept_cache
+from corpus_bench.github.environment import leave_the_host_behind
 from corpus_bench.github.inputs import Context, Inputs
 from corpus_bench.github.ownership import handed_back
 from corpus_bench.github.sticky import StickyComment
@@ -17,16 +19,24 @@ from corpus_bench.system.files import scratch_folder, write_files
 from corpus_bench.system.temporary import remove_tree
 
 _MODES = {"check": modes.check, "run": modes.run, "rerun": modes.rerun, "comment": modes.comment}
+# The runner's other folders in the container.
+_MOUNTED = ("HOME", "RUNNER_TEMP")
 
 
-def main(environment: Mapping[str, str], clock: Clock | None = None) -> int:
+def main(environment: MutableMapping[str, str], clock: Clock | None = None) -> int:
+    """`environment` is this process's own, which all that it starts inherits."""
     workflow = Workflow(environment)
     try:
+        leave_the_host_behind(environment)
         context = Context.read(environment)
         inputs = Inputs.read(environment, context.workspace)
         os.chdir(context.workspace)
-        with handed_back(context.workspace, [Path(environment.get("HOME", context.workspace))]):
-            return _act(modes.Job(inputs, context, workflow, _own_folder(inputs, context)), clock)
+        mounted = [Path(environment[name]) for name in _MOUNTED if environment.get(name)]
+        with handed_back(context.workspace, mounted):
+            job = modes.Job(inputs, context, workflow, _own_folder(inputs, context))
+            os.chdir(job.top)
+            with kept_cache(job, environment):
+                return _act(job, clock)
     except (Failure, OSError) as error:
         workflow.annotate("error", str(error))
         workflow.set_outputs({"verdict": "fail"})
@@ -46,18 +56,20 @@ def _own_folder(inputs: Inputs, context: Context) -> Path:
 def _act(job: modes.Job, clock: Clock | None) -> int:
     inputs, context, workflow = job.inputs, job.context, job.workflow
     try:
-        finding = _MODES[inputs.mode](job)
+        result = _MODES[inputs.mode](job)
     except Failure as failure:
         workflow.log(f"error: {failure}")
-        finding = modes.Finding(failed(failure, inputs.config), failure.exit_status)
+        result = modes.ModeResult(failed(failure, inputs.config), failure.exit_status)
     pull = events.own_pull_request(context)
     known = {"config": inputs.config, **({"target": pull.target} if pull else {})}
-    report = finding.report.model_copy(update=known)
+    if job.top != context.workspace:
+        known["checkout"] = job.top.relative_to(context.workspace).as_posix()
+    report = result.report.model_copy(update=known)
     write_files({job.folder / REPORT_NAME: report.text()})
     workflow.set_outputs(_outputs(job, report))
 
     # A report that is only passed on was annotated by the job that made it.
-    problems = report.problems if finding.status else []
+    problems = report.problems if result.status else []
     # Only the first few are shown, and a results file can have many.
     for problem in sorted(problems, key=lambda problem: problem.kind in ("results", "page")):
         is_here = inputs.mode != "rerun" and problem.file and not Path(problem.file).is_absolute()
@@ -69,14 +81,14 @@ def _act(job: modes.Job, clock: Clock | None) -> int:
         head=pull.head if pull else context.at("workflow_run.head_sha") or "",
         run_url=context.run_url(context.at("workflow_run.id")),
         fork=pull.fork if pull else events.fork_of_run(context),
-        headline=finding.headline,
-        note=finding.note,
+        headline=result.headline,
+        note=result.note,
         may_mend=inputs.mode != "rerun",
     )
     workflow.summarise(comment.render(report, circumstances, SUMMARY_BYTES))
     if inputs.comment and inputs.mode in ("check", "comment"):
         _tell_pull_request(job, report, circumstances, clock)
-    return finding.status
+    return result.status
 
 
 def _outputs(job: modes.Job, report: Findings) -> dict[str, str]:
@@ -104,6 +116,9 @@ def _tell_pull_request(
             f"{event} has no pull request to comment on. The report is in the job summary."
         )
         return
+    if pull and pull.is_merged:
+        workflow.log("The pull request is merged, so its comment stays as it was.")
+        return
     if not job.inputs.token:
         workflow.annotate("warning", "No comment was written, because github-token is empty.")
         return
@@ -116,16 +131,37 @@ def _tell_pull_request(
         if pull is None:
             workflow.log("No open pull request is at the commit that was checked, so none is told.")
             return
-        sticky = StickyComment(api, context.repository, pull.number, comment.marker(report.config))
-        done = sticky.put(comment.render(report, circumstances), create=comment.is_news(report))
-        workflow.log(f"Comment on pull request {pull.number}: {done}.")
+        _put_comment(job, api, pull, report, circumstances)
     except ApiFailed as failure:
         remedy = "The report is in the job summary."
         if isinstance(failure, Forbidden):
             remedy += (
-                " Give the job `permissions: pull-requests: write`. A fork or Dependabot has a"
-                " read-only token whatever that says; use `mode: comment` on workflow_run for them."
+                " Give the job `permissions: pull-requests: write`. A fork has a read-only token"
+                " whatever that says; use `mode: comment` on workflow_run for forks."
             )
         workflow.annotate(
             "warning", f"No comment was written: {failure.cause.rstrip('.')}. {remedy}"
         )
+
+
+def _put_comment(
+    job: modes.Job,
+    api: Api,
+    pull: events.PullRequest,
+    report: Findings,
+    circumstances: comment.Circumstances,
+) -> None:
+    def is_current() -> bool:
+        """Runs end in any order. And nobody can mend a failure in what is merged already."""
+        now = events.as_it_is_now(pull, job.context, api)
+        return now.head == pull.head and (report.passes or not now.is_merged)
+
+    sticky = StickyComment(api, job.context.repository, pull.number, comment.marker(report.config))
+    body = comment.render(report, circumstances)
+    try:
+        done = sticky.put(body, create=comment.is_news(report), is_current=is_current)
+    except Forbidden:
+        if events.as_it_is_now(pull, job.context, api).is_locked:
+            raise ApiFailed(f"pull request {pull.number} is locked") from None
+        raise
+    job.workflow.log(f"Comment on pull request {pull.number}: {done}.")

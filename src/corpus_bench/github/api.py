@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -21,11 +22,15 @@ _SECONDARY_LIMIT_SECONDS = 60
 
 
 class Clock(NamedTuple):
+    """How the client tells the time and waits."""
+
     now: Callable[[], float] = time.time
     sleep: Callable[[float], None] = time.sleep
 
 
 class ApiFailed(EnvironmentFailed):
+    """A request that did not succeed, or of which that cannot be known."""
+
     def __init__(
         self, cause: str, status: int | None = None, *, may_have_acted: bool = False
     ) -> None:
@@ -39,6 +44,8 @@ class Forbidden(ApiFailed):
 
 
 class Api:
+    """REST and GraphQL requests with one token."""
+
     def __init__(self, url: str, graphql_url: str, token: str, clock: Clock | None = None) -> None:
         self._url = url
         self._graphql_url = graphql_url
@@ -56,7 +63,12 @@ class Api:
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         """A POST whose outcome is unknown is not repeated: the caller must look first."""
-        return _json(self._send(method, self._url + path, body, repeatable=method != "POST"))
+        response = self._send(method, self._url + path, body, repeatable=method != "POST")
+        return None if response.status_code == 204 else _json(response)
+
+    def upload(self, url: str, data: bytes) -> None:
+        """To a release's `upload_url`, the one other host that the API itself names for a token."""
+        self._send("POST", url, data, repeatable=False)
 
     def query(self, graphql: str) -> Any:
         return dig(_json(self._send("POST", self._graphql_url, {"query": graphql})), "data")
@@ -85,11 +97,14 @@ class Api:
     def _send(
         self, method: str, url: str, body: object = None, *, repeatable: bool = True
     ) -> requests.Response:
+        content: dict[str, Any] = {"json": body}
+        if isinstance(body, bytes):
+            content = {"data": body, "headers": {"Content-Type": "application/octet-stream"}}
         attempt = 0
         while True:
             try:
                 response = self._session.request(
-                    method, url, json=body, auth=self._sign, timeout=_TIMEOUT_SECONDS
+                    method, url, auth=self._sign, timeout=_TIMEOUT_SECONDS, **content
                 )
             except requests.RequestException as error:
                 cause = f"cannot reach {urlsplit(url).hostname}: {type(error).__name__}"
@@ -128,6 +143,16 @@ class Api:
         # As `auth`, so that no .netrc replaces it. requests drops it on a redirect to another host.
         request.headers["Authorization"] = f"Bearer {self._token}"
         return request
+
+
+@contextmanager
+def unless_refused() -> Iterator[None]:
+    """For a question that a token may not ask. An outage is no refusal, and no ground to guess."""
+    try:
+        yield
+    except ApiFailed as failure:
+        if not isinstance(failure, Forbidden) and failure.status not in (401, 404, 405, 501):
+            raise
 
 
 def _json(response: requests.Response) -> Any:

@@ -41,7 +41,10 @@ def is_news(report: Findings) -> bool:
 
 
 def render(report: Findings, circumstances: Circumstances, limit: int = COMMENT_BYTES) -> str:
-    blocks = [Block(f"{marker(report.config)}\n{_heading(report, circumstances)}")]
+    key = marker(report.config)
+    # A reader's clone has no folder for the checkout's `path`.
+    report = report.model_copy(update={"config": report.config.removeprefix(f"{report.checkout}/")})
+    blocks = [Block(f"{key}\n{_heading(report, circumstances)}")]
     if lead := " ".join(_lead(report, circumstances)):
         blocks.append(Block(lead))
     if fork := circumstances.fork:

@@ -3,18 +3,22 @@
 from typing import NamedTuple
 from urllib.parse import quote
 
-from corpus_bench.errors import BadInput
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.git.fetching import find_commit, fork_point, is_commit_id
 from corpus_bench.git.repository import Repository
-from corpus_bench.github.api import Api
+from corpus_bench.github.api import Api, unless_refused
 from corpus_bench.github.inputs import Context, dig
 
 
 class PullRequest(NamedTuple):
+    """A pull request, as an event or the API describes it."""
+
     number: int
     head: str
     target: str
     fork: str | None
+    is_merged: bool
+    is_locked: bool
 
 
 def wanted_base(context: Context) -> str | None:
@@ -25,7 +29,9 @@ def wanted_base(context: Context) -> str | None:
             "Check on pull_request, and comment from workflow_run with `mode: comment`.",
         )
     if context.event_name.startswith("pull_request"):
-        return _commit(context, "pull_request.base.sha")
+        # Once it is merged, the checkout is of the branch that it went into, which its push gates.
+        pull = own_pull_request(context)
+        return None if pull and pull.is_merged else _commit(context, "pull_request.base.sha")
     if context.event_name == "merge_group":
         return _commit(context, "merge_group.base_sha")
     # On another branch the last push is no base: each would need a version of its own.
@@ -49,13 +55,25 @@ def find_base(context: Context, repository: Repository, wanted: str) -> str:
                 return find_commit(repository, parents[0])
         if not repository.commit(head) or repository.ask("merge-base", head, "HEAD") != head:
             cause = f"the checkout doesn't hold the pull request's head, {head[:12]}"
-            raise BadInput(cause, "Leave `ref` out of actions/checkout.")
+            if checked_out != context.sha:
+                raise BadInput(cause, "Leave `ref` out of actions/checkout.")
+            cause += f", because GitHub gave this run a stale merge commit, {context.sha[:12]}"
+            remedy = "Push again, or close and reopen it: a rerun of this job gets the same commit."
+            raise EnvironmentFailed(cause, remedy)
     return fork_point(repository, wanted, head)
 
 
 def own_pull_request(context: Context) -> PullRequest | None:
     pull = context.at("pull_request")
     return _pull_request(pull, context) if isinstance(dig(pull, "number"), int) else None
+
+
+def as_it_is_now(pull: PullRequest, context: Context, api: Api) -> PullRequest:
+    """The event may be hours old. It stands where the token may not ask."""
+    with unless_refused():
+        found = api.call("GET", f"/repos/{context.repository}/pulls/{pull.number}")
+        return _pull_request(found, context)
+    return pull
 
 
 def fork_of_run(context: Context) -> str | None:
@@ -87,6 +105,8 @@ def _pull_request(pull: object, context: Context) -> PullRequest:
         head=dig(pull, "head.sha") or "",
         target=dig(pull, "base.ref") or "",
         fork=None if fork == context.repository else fork,
+        is_merged=bool(dig(pull, "merged") or dig(pull, "merged_at")),
+        is_locked=bool(dig(pull, "locked")),
     )
 
 

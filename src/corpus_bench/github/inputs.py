@@ -21,6 +21,8 @@ DEFAULTS = {
     "shard": "",
     "comment": "true",
     "fail-on-regression": "false",
+    "changed-only": "false",
+    "cache": "",
     "report": "",
     "github-token": "",
 }
@@ -31,12 +33,16 @@ _ONLY_FOR = {
     "subjects": ("check", "run", "rerun"),
     "shard": ("run",),
     "fail-on-regression": ("check",),
+    "changed-only": ("check",),
+    "cache": ("check", "run", "rerun"),
     "report": ("comment",),
 }
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """The step's `with`, checked."""
+
     mode: str
     # Relative to the workspace, in one spelling, because it is the comment's key.
     config: str
@@ -45,6 +51,8 @@ class Inputs:
     shard: str
     comment: bool
     fail_on_regression: bool
+    changed_only: bool
+    cache: str
     report: str
     token: str = field(repr=False)
 
@@ -73,6 +81,8 @@ class Inputs:
             shard=given["shard"],
             comment=_boolean(given, "comment"),
             fail_on_regression=_boolean(given, "fail-on-regression"),
+            changed_only=_boolean(given, "changed-only"),
+            cache=given["cache"],
             report=given["report"],
             token=given["github-token"],
         )
@@ -80,6 +90,8 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Context:
+    """Where the step runs, and on which event."""
+
     workspace: Path
     event_name: str
     event: Any

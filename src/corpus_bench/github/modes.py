@@ -1,23 +1,29 @@
 """The Action's four modes. Cells are played by a child process, which never has the token."""
 
-from contextlib import ExitStack
+import glob
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from corpus_bench.errors import BadInput, EnvironmentFailed, Location
 from corpus_bench.gate.findings import REPORT_NAME, Findings, combine, failed, read_reports
 from corpus_bench.git.fetching import origin
-from corpus_bench.git.repository import Credential, Repository
+from corpus_bench.git.repository import Credential, GitFailed, Repository
 from corpus_bench.github import events
 from corpus_bench.github.inputs import Context, Inputs
 from corpus_bench.github.workflow import Workflow
 from corpus_bench.inputs.document import Document
-from corpus_bench.installation import CONFIG_NAME, find_config
+from corpus_bench.installation import CONFIG_NAME, OWN_PACKAGE, find_config
 from corpus_bench.pin import child
 from corpus_bench.pin import rerun as reruns
-from corpus_bench.pin.choice import pinned
+from corpus_bench.pin.choice import as_recorded, pinned
+from corpus_bench.pin.recorded import recorded_in
 from corpus_bench.pin.release import Release, ReleaseSource
+from corpus_bench.portable_config import read_pin, read_portable
+from corpus_bench.results import store
 from corpus_bench.results.board import split
 from corpus_bench.results.delta import compare
 from corpus_bench.results.format import read_results
@@ -27,11 +33,25 @@ RESULTS = "results"
 
 @dataclass(frozen=True)
 class Job:
+    """All that a mode is given."""
+
     inputs: Inputs
     context: Context
     workflow: Workflow
     # This step's own, for its report and its fresh results.
     folder: Path
+
+    @property
+    def top(self) -> Path:
+        """The config's repository, which is not the workspace if the checkout had a `path`."""
+        workspace = self.context.workspace
+        folders = (workspace / folder for folder in Path(self.inputs.config).parents)
+        return next((folder for folder in folders if (folder / ".git").exists()), workspace)
+
+    @property
+    def config(self) -> str:
+        """From the top, as annotations and a reader's clone know it."""
+        return (self.context.workspace / self.inputs.config).relative_to(self.top).as_posix()
 
     @property
     def credential(self) -> Credential | None:
@@ -42,10 +62,13 @@ class Job:
     def supply(self) -> ReleaseSource:
         context = self.context
         home = context.action_repository and f"{context.server_url}/{context.action_repository}"
-        return ReleaseSource(self.workflow.log, home or str(context.workspace), self.credential)
+        warn = partial(self.workflow.annotate, "warning")
+        return ReleaseSource(self.workflow.log, home or str(self.top), self.credential, warn)
 
 
-class Finding(NamedTuple):
+class ModeResult(NamedTuple):
+    """What a mode found, and the step's exit status."""
+
     report: Findings
     status: int
     # In place of a check's verdict, for the modes that check nothing against a base.
@@ -53,30 +76,49 @@ class Finding(NamedTuple):
     note: str = ""
 
 
-def check(job: Job) -> Finding:
+def check(job: Job) -> ModeResult:
     inputs, context = job.inputs, job.context
     wanted = events.wanted_base(context)
     release, arguments = _release_and_options(job, needs_config=True)
     arguments += [f"--report={job.folder / REPORT_NAME}", f"--out={job.folder / RESULTS}"]
     arguments += ["--fail-on-regression"] if inputs.fail_on_regression else []
+    note = "" if wanted else _why_no_gate(job)
+    if wanted and inputs.changed_only:
+        if release.has_option("check", "--changed"):
+            arguments.append("--changed")
+        else:
+            note = "The release that plays this project has no changed-only, so all was played."
+    if note:
+        job.workflow.log(note)
     with ExitStack() as cleanup:
         fetched: dict[str, str] = {}
         if wanted:
-            folder = (context.workspace / inputs.config).parent
-            repository = cleanup.enter_context(Repository.around(folder, job.credential))
+            repository = cleanup.enter_context(_repository(job))
             arguments += [f"--base={events.find_base(context, repository, wanted)}", "--exact"]
             fetched = repository.shared_objects()
-        status = child.run(
-            release, ["check", *arguments], context.workspace, job.workflow.log, fetched
+        status = child.run(release, ["check", *arguments], job.top, job.workflow.log, fetched)
+    report = child.report_of(status, job.folder / REPORT_NAME, job.config)
+    return ModeResult(report, _status(report, status), note="" if report.has("error") else note)
+
+
+def _why_no_gate(job: Job) -> str:
+    pull = events.own_pull_request(job.context)
+    cause = "The pull request is merged" if pull and pull.is_merged else "This event has no base"
+    nor = " and nor did changed-only" if job.inputs.changed_only else ""
+    return f"{cause}, so the version gate did not apply{nor}."
+
+
+def _repository(job: Job) -> Repository:
+    if not any((folder / ".git").exists() for folder in (job.top, *job.top.parents)):
+        raise BadInput(
+            "the checkout has no .git, so the base cannot be read. actions/checkout downloads only"
+            " the files when the job has no git, or one before 2.18",
+            "Install git before that step.",
         )
-    report = child.report_of(status, job.folder / REPORT_NAME, inputs.config)
-    if not (wanted or report.has("error")):
-        note = "This event has no base, so the version gate did not apply."
-        return Finding(report, _status(report, status), note=note)
-    return Finding(report, _status(report, status))
+    return Repository.around(job.top, job.credential)
 
 
-def run(job: Job) -> Finding:
+def run(job: Job) -> ModeResult:
     shard, config = job.inputs.shard, job.inputs.config
     release, arguments = _release_and_options(job, needs_config=False)
     # Named for the shard, so that the artifacts of a matrix can be downloaded into one folder.
@@ -89,7 +131,7 @@ def run(job: Job) -> Finding:
         lines[:] = [line]
         job.workflow.log(line)
 
-    status = child.run(release, ["run", *arguments], job.context.workspace, show)
+    status = child.run(release, ["run", *arguments], job.top, show)
     report = Findings(format=1, config=config, problems=[])
     if status or not out.exists():
         report = failed(EnvironmentFailed("".join(lines).removeprefix("error: ")), config)
@@ -97,52 +139,75 @@ def run(job: Job) -> Finding:
         report = report.model_copy(update={"delta": compare({}, split(read_results(out)))})
     played = f"shard {shard} was played" if shard else "the corpus was played"
     headline = f"{played}, and compared with nothing" if report.passes else "the run failed"
-    return Finding(report, _status(report, status), headline)
+    return ModeResult(report, _status(report, status), headline)
 
 
-def rerun(job: Job) -> Finding:
+def rerun(job: Job) -> ModeResult:
     inputs, context = job.inputs, job.context
     tag = inputs.tag or (context.ref.startswith("refs/tags/") and context.ref[len("refs/tags/") :])
     if not tag:
         raise BadInput(
             "tag: mode rerun needs this input, except on a tag", "Name the tag to rerun."
         )
-    source, config = f"{context.server_url}/{context.repository}", inputs.config
-    if (context.workspace / ".git").exists():
-        with Repository.around(context.workspace) as repository:
+    source = f"{context.server_url}/{context.repository}"
+    if (job.top / ".git").exists():
+        with Repository.around(job.top) as repository:
             # A checkout holds one commit unless told otherwise, and the tag is then fetched.
             is_enough = repository.is_shallow or repository.commit(tag) or not origin(repository)
-            source = str(context.workspace) if is_enough else origin(repository) or source
-    request = reruns.Request(tag, source, job.folder / RESULTS, config, inputs.subjects)
-    outcome = reruns.rerun(request, job.supply, job.workflow.log)
+            source = str(job.top) if is_enough else origin(repository) or source
+    request = reruns.Request(tag, source, job.folder / RESULTS, job.config, inputs.subjects)
+    with _advising_on_access(job):
+        outcome = reruns.rerun(request, job.supply, job.workflow.log)
     job.workflow.log(headline := reruns.conclusion(tag, outcome))
-    return Finding(outcome.report, outcome.status, headline.removesuffix("."))
+    return ModeResult(outcome.report, outcome.status, headline.removesuffix("."))
 
 
-def comment(job: Job) -> Finding:
+def comment(job: Job) -> ModeResult:
     """Runs nothing. The step succeeds whatever the verdict, which the check's own job gave."""
     path, config = job.context.workspace / job.inputs.report, job.inputs.config
     reports = [report for report in read_reports(path) if report.config == config]
     if not reports:
         remedy = "Give this step the same `config` as the check."
         raise BadInput(f"no report here is for {config}", remedy, Location(job.inputs.report))
-    if any(report.passes and not report.checked for report in reports):
+    if any(report.passes and not (report.checked or report.gate) for report in reports):
         remedy = "Give this step the report of a step with `mode: check`."
         raise BadInput("a report here checked nothing", remedy, Location(job.inputs.report))
-    return Finding(combine(reports), 0)
+    return ModeResult(combine(reports), 0)
 
 
 def _release_and_options(job: Job, *, needs_config: bool) -> tuple[Release, list[str]]:
-    workspace, config = job.context.workspace, job.inputs.config
     options = [f"--subjects={job.inputs.subjects}"] if job.inputs.subjects else []
-    file = find_config(workspace) if config == CONFIG_NAME else workspace / config
+    file = find_config(job.top) if job.config == CONFIG_NAME else job.top / job.config
     if file is None and not needs_config:
         return Release(), options
     if file is None or not file.is_file():
         remedy = "Put actions/checkout before this step, or create it with `corpus-bench init`."
-        raise BadInput("this file does not exist", remedy, Location(config))
-    release = pinned(Document.read(file), file.parent, job.supply)
-    return release, [f"--config={file.relative_to(workspace)}", *options]
+        if found := next(job.top.glob(f"*/{glob.escape(job.config)}"), None):
+            remedy = f"Did you mean `config: {found.relative_to(job.context.workspace)}`?"
+        raise BadInput("this file does not exist", remedy, Location(job.config))
+    with _advising_on_access(job):
+        release = _release(Document.read(file), file.parent, job.supply)
+    return release, [f"--config={file.relative_to(job.top)}", *options]
+
+
+def _release(document: Document, root: Path, supply: ReleaseSource) -> Release:
+    """`v1` moves, so with no pin it is the committed results that keep the scores still."""
+    if read_pin(document).release is not None or (root / OWN_PACKAGE).exists():
+        return pinned(document, root, supply)
+    recorded = recorded_in(store.read_folder(root / read_portable(document).results))
+    return as_recorded(document, recorded.release, root, supply) if recorded else Release()
+
+
+@contextmanager
+def _advising_on_access(job: Job) -> Iterator[None]:
+    try:
+        yield
+    except GitFailed as failure:
+        failure.remedy += (
+            f" If it is a private repository on {job.context.server_url}, `github-token` must be"
+            " able to read it, and the job's own token reads only the workflow's repository."
+        )
+        raise
 
 
 def _status(report: Findings, status: int) -> int:

@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from corpus_bench.system.users import unprivileged_ids
+
 
 @contextmanager
 def handed_back(workspace: Path, others: Sequence[Path] = ()) -> Iterator[None]:
-    """Gives the workspace's owner all that root writes meanwhile, a subject's files included.
+    """Gives the workspace's owner all that root and `nobody` write meanwhile, wherever in it.
 
     Of the other folders, only those that are that user's too are looked at.
     """
     owner = workspace.stat()
-    if os.geteuid() != 0 or owner.st_uid == 0:
+    nobody = unprivileged_ids()
+    if nobody is None or owner.st_uid == 0:
         yield
         return
     # By the file system's clock, which runs a little behind the process's.
@@ -31,5 +34,6 @@ def handed_back(workspace: Path, others: Sequence[Path] = ()) -> Iterator[None]:
                 folders[:] = [name for name in folders if name != ".git"]
                 for path in (Path(parent, name) for name in folders + files):
                     with suppress(OSError):
-                        if (found := path.lstat()).st_uid == 0 and found.st_ctime >= started:
+                        found = path.lstat()
+                        if found.st_uid in (0, nobody[0]) and found.st_ctime >= started:
                             os.lchown(path, owner.st_uid, owner.st_gid)

@@ -16,7 +16,14 @@ from corpus_bench.installation import CONFIG_NAME, bundle, find_config, release
 from corpus_bench.portable_config import PortableConfig, read_portable
 from corpus_bench.system.files import SCRATCH, write_files
 
-_PLACEHOLDER_OWNER = "org"
+# It names the Action's interface, whatever the release, and moves with each of them.
+ACTION_TAG = "v1"
+
+# No account can have this name, so a workflow that keeps it fails and runs no stranger's code.
+_PLACEHOLDER_OWNER = "_owner_"
+_ON_GITHUB = re.compile(
+    r"https?://(?:www\.)?github\.com/([\w-]+/[\w.-]+?)(?:\.git)?/?", re.I | re.A
+)
 _WORKFLOWS = {"check.yml": "", "comment.yml": "-comment", "rerun.yml": "-rerun"}
 
 
@@ -28,7 +35,9 @@ def set_up(folder: Path, source: str | None, ref: str | None, action: str | None
     source = _without_password(
         not_an_option(source or existing.source or _own_source(), "a source")
     )
-    uses = action or _action_at(source)
+    on_github = _ON_GITHUB.fullmatch(source)
+    home = on_github[1] if on_github else f"{_PLACEHOLDER_OWNER}/corpus-bench"
+    uses = action or f"{home}@{ACTION_TAG}"
     if not re.fullmatch(r"[\w.-]+/[\w./-]+@[\w./+-]+", uses):
         raise BadInput(f"{uses!r} is not an action", "Write it like OWNER/corpus-bench@v1.")
     top, branch = _place(folder)
@@ -52,10 +61,15 @@ def set_up(folder: Path, source: str | None, ref: str | None, action: str | None
     write_files(files)
 
     notes = [f"{'Wrote' if p in files else 'Kept'} {shown(p)}" for p in {**wanted, **files}]
-    if not action and not is_address(source):
+    if not is_address(source) or source.startswith("file:"):
         notes.append(
             f"A workflow cannot reach {source}. Once corpus-bench is on GitHub, put its URL in"
-            f" `source`, and its owner in place of `{_PLACEHOLDER_OWNER}` in the workflows."
+            " `source`."
+        )
+    if not (action or on_github):
+        notes.append(
+            f"{source} is not on github.com, so it doesn't say whose Action to run. In the"
+            f" workflows, put the owner of corpus-bench in place of `{_PLACEHOLDER_OWNER}`."
         )
     return [
         *notes,
@@ -86,12 +100,6 @@ def _without_password(source: str) -> str:
     """The config is committed. A runner has no SSH key, so GitHub is reached over HTTPS."""
     source = re.sub(r"^(?:ssh://)?git@github\.com[:/]", "https://github.com/", source)
     return re.sub(r"^(https?://)[^/]*@", r"\1", source)
-
-
-def _action_at(source: str) -> str:
-    named = re.search(r"([\w.-]+/[\w.-]+?)(?:\.git)?/?$", source) if is_address(source) else None
-    repository = named[1] if named else f"{_PLACEHOLDER_OWNER}/corpus-bench"
-    return f"{repository}@v{release().partition('.')[0]}"
 
 
 def _place(folder: Path) -> tuple[Path, str]:

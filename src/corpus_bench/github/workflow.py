@@ -15,6 +15,8 @@ _MESSAGE_CHARACTERS = 4000
 
 
 class Workflow:
+    """The step's side of the runner's protocol. No text that it is given can be a command."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
         self._annotations: Counter[str] = Counter()

@@ -47,7 +47,8 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
         if _is_complete(folder):
             with suppress(OSError):  # A cache may be read-only.
                 os.utime(folder / _COMPLETE)
-            return folder
+            # Past a link, since `nobody` may be let into its target and not into this cache.
+            return folder.resolve() if folder.is_symlink() else folder
         _make_readable(folder.parent)
         with folder.with_name(f"{folder.name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,4 +1,4 @@
-"""Writes api.json: the operations that the Action uses, from GitHub's published description.
+"""Writes api.json: the operations that the project uses, from GitHub's published description.
 
 Run it with npm on the PATH. The description is MIT-licensed; its licence is copied beside it.
 """
@@ -13,6 +13,11 @@ PACKAGE = "@octokit/openapi@24.0.0"
 OPERATIONS = {
     "/user": ["get"],
     "/repos/{owner}/{repo}/pulls": ["get"],
+    "/repos/{owner}/{repo}/pulls/{pull_number}": ["get"],
+    "/repos/{owner}/{repo}/releases": ["get", "post"],
+    "/repos/{owner}/{repo}/releases/{release_id}": ["patch"],
+    "/repos/{owner}/{repo}/releases/{release_id}/assets": ["post"],
+    "/repos/{owner}/{repo}/releases/assets/{asset_id}": ["delete"],
     "/repos/{owner}/{repo}/issues/{issue_number}/comments": ["get", "post"],
     "/repos/{owner}/{repo}/issues/comments/{comment_id}": ["patch"],
 }

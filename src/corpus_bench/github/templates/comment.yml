@@ -1,4 +1,4 @@
-# Comments for forks and Dependabot. It checks nothing out, and reads the report as untrusted data.
+# Comments for forks. It checks nothing out, and reads the report as untrusted data.
 name: %NAME% comment
 
 on: # zizmor: ignore[dangerous-triggers] nothing from the pull request is run
@@ -13,8 +13,8 @@ jobs:
     if: >-
       github.event.workflow_run.event == 'pull_request'
       && contains(fromJSON('["success", "failure"]'), github.event.workflow_run.conclusion)
-      && (github.event.workflow_run.head_repository.full_name != github.repository
-      || startsWith(github.event.workflow_run.head_branch, 'dependabot/'))
+      && github.event.workflow_run.head_repository.full_name != github.repository
+      && !endsWith(github.api_url, '/api/v3')
     runs-on: ubuntu-latest
     permissions:
       actions: read
