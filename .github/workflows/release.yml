@@ -1,4 +1,5 @@
-# Pushing vX.Y.Z publishes it, if it is the version and reproduces. Only then does vX move.
+# Pushing vX.Y.Z publishes it, if it is the version and reproduces. Only then does v1 move, to a
+# commit whose action.yml names the release's image. Every job is safe to run again.
 name: release
 
 on:
@@ -8,13 +9,20 @@ on:
 permissions: {}
 
 concurrency:
-  group: release
+  group: release-${{ github.ref }}
+
+env:
+  REGISTRY: ${{ vars.IMAGE_REGISTRY || 'ghcr.io' }}
 
 jobs:
   version:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+    outputs:
+      image: ${{ steps.name.outputs.image }}
+      # One for each processor that the image serves.
+      runners: ${{ vars.IMAGE_RUNNERS || '["ubuntu-24.04", "ubuntu-24.04-arm"]' }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -26,6 +34,10 @@ jobs:
             echo "::error file=corpus-bench.yml::The tag is $GITHUB_REF_NAME, and the version is $version."
             exit 1
           fi
+      # A runner pulls an Action's image with no login, so a private repository's v1 has none.
+      - id: name
+        if: ${{ !github.event.repository.private }}
+        run: echo "image=$REGISTRY/${GITHUB_REPOSITORY,,}" >>"$GITHUB_OUTPUT"
 
   reproduce:
     needs: version
@@ -35,13 +47,72 @@ jobs:
     with:
       tag: ${{ github.ref_name }}
 
+  build:
+    needs: [version, reproduce]
+    if: ${{ needs.version.outputs.image }}
+    strategy:
+      matrix:
+        runner: ${{ fromJSON(needs.version.outputs.runners) }}
+    runs-on: ${{ matrix.runner }}
+    permissions:
+      contents: read
+      packages: write
+    env:
+      PART: ${{ needs.version.outputs.image }}:${{ github.ref_name }}-${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - env:
+          # An image with provenance of its own is an index, and cannot be a part of another.
+          BUILDX_NO_DEFAULT_ATTESTATIONS: "1"
+        run: |
+          docker build --tag "$PART" \
+            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+      - env:
+          TOKEN: ${{ github.token }}
+        run: |
+          docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+          docker push "$PART"
+
+  image:
+    needs: [version, build]
+    runs-on: ubuntu-latest
+    permissions:
+      artifact-metadata: write
+      attestations: write
+      id-token: write
+      packages: write
+    outputs:
+      pinned: ${{ needs.version.outputs.image }}@${{ steps.join.outputs.digest }}
+    steps:
+      - id: join
+        env:
+          IMAGE: ${{ needs.version.outputs.image }}:${{ github.ref_name }}
+          RUNNERS: ${{ join(fromJSON(needs.version.outputs.runners), ' ') }}
+          TOKEN: ${{ github.token }}
+        run: |
+          docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+          for runner in $RUNNERS; do docker manifest create --amend "$IMAGE" "$IMAGE-$runner"; done
+          docker manifest push --purge "$IMAGE" >pushed
+          digest=$(grep -Ex 'sha256:[0-9a-f]{64}' pushed)
+          echo "digest=$digest" >>"$GITHUB_OUTPUT"
+      - uses: actions/attest@1e69f48acb82d1966a394da916b4c1698aa569d6 # v4.2.2
+        with:
+          subject-name: ${{ needs.version.outputs.image }}
+          subject-digest: ${{ steps.join.outputs.digest }}
+          push-to-registry: true
+
   publish:
-    needs: reproduce
+    needs: [version, reproduce, build, image]
+    if: >-
+      !cancelled() && needs.reproduce.result == 'success'
+      && (needs.image.result == 'success' || !needs.version.outputs.image)
     runs-on: ubuntu-latest
     permissions:
       contents: write
     env:
-      GH_REPO: ${{ github.repository }}
+      IMAGE: ${{ needs.image.outputs.pinned }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -51,28 +122,15 @@ jobs:
         with:
           name: rerun
           path: rerun
-      - id: publish
-        env:
-          GH_TOKEN: ${{ github.token }}
+      # This job never logs in, so it pulls as a user's runner will.
+      - if: ${{ env.IMAGE }}
         run: |
-          tag=$GITHUB_REF_NAME major=${GITHUB_REF_NAME%%.*}
-          commit=$(git rev-parse "refs/tags/$tag^{commit}")
-          # A tag can be moved while the rerun plays.
-          grep -q "^  \"commit\": \"$commit\"" rerun/receipt.json
-          grep -q '^  "verdict": "pass"' rerun/receipt.json
-
-          if gh release view "$tag" >/dev/null 2>&1; then
-            gh release upload "$tag" --clobber rerun/*
-          else
-            gh release create "$tag" --verify-tag --generate-notes rerun/*
+          if ! docker pull --quiet "$IMAGE"; then
+            echo "::error::$IMAGE cannot be pulled with no login. Make the package public, and run this job again."
+            exit 1
           fi
-
-          # A fix to an older minor must not pull the major tag back.
-          newest=$(git tag --list --sort=-version:refname | grep -Exm1 "$major\.[0-9]+\.[0-9]+")
-          if [ "$newest" != "$tag" ]; then
-            echo "$major stays where it is, because $newest is newer."
-          elif git rev-parse --verify --quiet "refs/tags/$major" >/dev/null; then
-            gh api --method PATCH "repos/$GH_REPO/git/refs/tags/$major" -f sha="$commit" -F force=true
-          else
-            gh api --method POST "repos/$GH_REPO/git/refs" -f ref="refs/tags/$major" -f sha="$commit"
-          fi
+          test "$(docker run --rm "$IMAGE" --version)" = "corpus-bench ${GITHUB_REF_NAME#v}"
+      - run: make .venv/installed
+      - env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: .venv/bin/python scripts/release.py "$GITHUB_REF_NAME" rerun --image "$IMAGE"
