@@ -2,11 +2,16 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
 from corpus_bench.config import Project
-from corpus_bench.subjects.lock import current_lock
+from corpus_bench.errors import BadInput
+from corpus_bench.subjects import install
+from corpus_bench.subjects.lock import Lock, current_lock
+from corpus_bench.subjects.spec import Install
+from corpus_bench.system import conda
 from support import REPOSITORY, corpus_bench, run_cells, write
 
 BUNDLED = sorted(path.stem for path in (REPOSITORY / "subjects").glob("*.yml"))
@@ -60,3 +65,37 @@ def test_a_version_that_does_not_exist_is_bad_input(tmp_path):
     write(tmp_path / "mine.yml", "{name: mine, install: {pypi: [six==999]}}")
     assert "mine.yml:1: uv failed" in corpus_bench("doctor", "mine.yml", cwd=tmp_path, status=2).err
     assert not (tmp_path / "mine.lock.json").exists()
+
+
+def quietly():
+    pass
+
+
+@pytest.mark.system
+def test_a_conda_lock_installs_with_no_index_whether_or_not_it_names_files(tmp_path, monkeypatch):
+    lock = install.resolve(Install(conda=["python=3.12", "six"]), quietly)
+    unnamed = Lock.model_validate(lock.as_json())
+    monkeypatch.setenv("CORPUS_BENCH_CACHE", str(tmp_path))
+    monkeypatch.delattr("rattler.solve")
+    mixed = lock.model_copy(update={"conda": lock.conda | {"six": unnamed.conda["six"]}})
+
+    python = install.install(mixed, quietly).python
+
+    assert subprocess.run([python, "-c", "import six, ssl"]).returncode == 0
+    assert re.search(r'"file": "noarch/six-[\w.-]+"', lock.text())
+    assert "://" not in lock.text()
+    assert unnamed.conda["six"].file == ""
+    six = conda.Package("six", **dict(lock.conda["six"]))._replace(sha256="0" * 64)
+    with pytest.raises(BadInput, match="does not have the hash"):
+        conda.install_exactly([six], tmp_path / "wrong")
+
+
+@pytest.mark.system
+def test_a_pypi_lock_made_on_a_new_python_holds_on_the_oldest(tmp_path, monkeypatch):
+    conda.install(["python=3.13"], tmp_path)
+    newer = install.Installed(python=tmp_path / "bin/python")
+    monkeypatch.setattr(install, "_runtime", lambda *_: newer)
+
+    lock = install.resolve(Install(pypi=["psycopg==3.2.10"]), quietly)
+
+    assert any(pin.startswith("typing-extensions==") for pin in lock.pypi)

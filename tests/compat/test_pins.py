@@ -1,0 +1,163 @@
+"""Both directions of the pin, between 1.0.0 and this working tree, each really installed."""
+
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from compat.frozen import INTERFACE, PROJECT, STORED, lost, worsen_the_gate
+from gate.scratch import commit, edit, git, read_json
+from github.runner import run_action
+from pin.releases import FIRST_RELEASE, copy_of_what_ships, uninstall
+
+from corpus_bench.installation import release
+from corpus_bench.pin import installs
+from corpus_bench.pin.release import ReleaseSource
+from support import REPOSITORY, corpus_bench, write
+
+pytestmark = pytest.mark.system
+
+TAG = f"v{release()}"
+QUICK = "none,counter,gate"
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    """corpus-bench's repository with two tags, and the variables that make it the Action's."""
+    folder = copy_of_what_ships(tmp_path_factory.mktemp("server") / "corpus-bench")
+    git(folder, "init", "--initial-branch=main")
+    git(folder, "tag", TAG, commit(folder))
+    first = git(REPOSITORY, "rev-parse", FIRST_RELEASE)
+    git(folder, "fetch", REPOSITORY, f"{first}:refs/tags/v1.0.0")
+    old, new = (installs.install_ref(str(folder), t, ReleaseSource(print)) for t in ("v1.0.0", TAG))
+    home = {"GITHUB_SERVER_URL": folder.parent.as_uri(), "GITHUB_ACTION_REPOSITORY": folder.name}
+    yield SimpleNamespace(folder=folder, old=old, new=new, home=home)
+    uninstall(new)
+
+
+def pin(project, ref, source=None):
+    keys = f"release: {ref}\n" + (f"source: {source}\n" if source else "")
+    edit(project / "corpus-bench.yml", "version: 1.0.0\n", f"{keys}version: 1.0.0\n")
+
+
+def run_by(copy, *arguments, cwd, **options):
+    command = (copy.python, "-I", "-m", "corpus_bench")
+    return corpus_bench(*arguments, cwd=cwd, command=command, **options)
+
+
+@pytest.mark.parametrize("ref", ["v1.0.0", "1.0.0", None])
+def test_the_new_action_plays_1_0_0_where_it_is_pinned_or_recorded(kit, shop, ref):
+    if ref:
+        pin(shop, ref)
+    inputs = {"subjects": "gate", "changed-only": "true"}
+
+    step = run_action(shop, "push", {"before": commit(shop)}, inputs=inputs, env=kit.home)
+
+    fresh = shop / step.outputs["results"] / "gate.json"
+    assert fresh.read_bytes() == (PROJECT / "results/gate.json").read_bytes()
+    assert "has no changed-only, so all was played" in step.summary
+    assert step.commands == []
+
+
+def test_the_new_action_takes_each_old_input_on_the_old_pin(kit, shop):
+    pin(shop, "v1.0.0")
+    base = commit(shop)
+    git(shop, "tag", "v1.0.0")
+    used = {"github-token"}
+
+    def step(status=0, **inputs):
+        inputs = {name.replace("_", "-"): value for name, value in inputs.items()}
+        used.update(inputs)
+        event = {"before": base}
+        return run_action(shop, "push", event, inputs=inputs, env=kit.home, status=status).outputs
+
+    shard = shop / step(mode="run", shard="1/2", subjects=QUICK)["results"] / "shard-1-of-2.json"
+    receipt = shop / step(mode="rerun", tag="v1.0.0", subjects="none,gate")["results"]
+    worsen_the_gate(shop)
+    checked = step(1, config="corpus-bench.yml", subjects="gate", fail_on_regression="true")
+    passed_on = step(mode="comment", report=checked["report"], comment="false")
+
+    assert shard.read_bytes() == (STORED / "shard-1.json").read_bytes()
+    moved = lost(read_json(STORED / "receipt.json"), read_json(receipt / "receipt.json"))
+    assert set(moved) <= {"/commit", "/release/commit", "/postgres", "/platform"}
+    assert lost(read_json(STORED / "report.json"), read_json(shop / checked["report"])) == [
+        "/gate/base"
+    ]
+    assert (passed_on["verdict"], passed_on["regressions"]) == ("fail", "1")
+    assert used == INTERFACE["inputs"].keys()
+
+
+@pytest.fixture
+def upgraded(kit, shop):
+    """The pin is raised and the results are made again, by the old command, and not committed."""
+    for name in ("reference", "auditor", "sql-server"):
+        edit(shop / "corpus-bench.yml", f"  - {name}\n", "")
+    pin(shop, TAG, kit.folder)
+    run_by(kit.old, "update", cwd=shop)
+    assert read_json(shop / "results/gate.json")["release"] == release()
+    return shop
+
+
+def test_the_old_action_serves_a_pin_of_the_new_code(kit, upgraded, tmp_path):
+    def step(status=0, **inputs):
+        event = {"before": git(upgraded, "rev-parse", "main")}
+        return run_action(
+            upgraded, "push", event, inputs=inputs, status=status, python=kit.old.python
+        )
+
+    assert f"Release 1.0.0 → {release()}" in step().summary
+    git(upgraded, "tag", "upgraded", commit(upgraded))
+
+    shards = [
+        upgraded / step(mode="run", shard=f"{i}/2", subjects=QUICK).outputs["results"]
+        for i in (1, 2)
+    ]
+    merged = tmp_path / "all.json"
+    corpus_bench("merge", *(next(s.glob("*.json")) for s in shards), "--out", merged, cwd=tmp_path)
+    corpus_bench("diff", "results", merged, "--exit-code", cwd=upgraded)
+
+    # It reads a tag's results itself, before any other release can have a say.
+    assert "Use a later release" in step(2, mode="rerun", tag="upgraded").summary
+
+    # A gate that now stops the twin alone, so that its pair counts backwards.
+    edit(
+        upgraded / "tools/gate.py",
+        "if step.sql.startswith(",
+        "if '2-' in self.journal[0] or step.sql.startswith(",
+    )
+    worse = step(1, subjects="gate")
+    passed_on = step(mode="comment", report=worse.outputs["report"])
+    assert "| passed → false_alarm | subject |" in worse.summary.replace("\\_", "_")
+    assert (passed_on.outputs["verdict"], passed_on.outputs["regressions"]) == ("fail", "1")
+
+
+def test_the_new_action_keeps_the_newest_format_in_a_run(kit, shop):
+    pin(shop, git(kit.folder, "rev-parse", TAG))
+    inputs = {"mode": "run", "subjects": "none"}
+
+    step = run_action(shop, "schedule", {}, inputs=inputs, env=kit.home)
+
+    assert read_json(shop / step.outputs["results"] / "all.json")["format"] > 1
+
+
+def test_a_later_commit_of_the_same_version_gives_the_tags_scores(kit, shop, tmp_path):
+    later = shutil.copytree(kit.folder, tmp_path / "later", ignore=shutil.ignore_patterns(".git"))
+    refusing = "from corpus_bench.subjects.refuse_all import RefuseAll as Gateway\n"
+    write(later / "src/corpus_bench/reference/gateway/gate.py", refusing)
+    play = ("run", "--subjects=reference", "--run=2-cancel")
+    as_later = {"cwd": shop, "env": {"PYTHONPATH": str(later / "src")}}
+
+    own = corpus_bench(*play, **as_later)
+    pin(shop, TAG, kit.folder)
+    tags = corpus_bench(*play, **as_later)
+
+    assert "1 false alarms" in own.out
+    assert "0 false alarms" in tags.out
+
+
+def test_a_wheel_knows_that_it_holds_its_tag(kit, shop):
+    pin(shop, TAG, kit.folder)
+    ask = """from corpus_bench.inputs.document import Document, Path
+from corpus_bench.pin.choice import ReleaseSource, pinned
+print(pinned(Document.read(Path("corpus-bench.yml")), Path(), ReleaseSource(print)).commit)"""
+
+    assert corpus_bench(ask, cwd=shop, command=(kit.new.python, "-Ic")).out == "None\n"
