@@ -1,0 +1,1 @@
+"""Runs a program against a fresh server, and writes what it sent as a scenario."""

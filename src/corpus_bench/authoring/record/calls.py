@@ -1,0 +1,177 @@
+"""Restates what a client had the server run as calls that a step can make."""
+
+import re
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from corpus_bench.authoring.record import wire
+from corpus_bench.authoring.record.binary_copy import BinaryCopy, binary_rows, text_row
+from corpus_bench.authoring.record.dialogue import NOT_TEXT, Outcome, Request, Round, Value
+from corpus_bench.authoring.record.values import Unwritable, Values
+from corpus_bench.errors import BadInput, Location
+from corpus_bench.scenario import lexer
+from corpus_bench.scenario.lexer import Statement
+from corpus_bench.scenario.params import placeholders
+
+_NOWHERE = Location("the recording")
+# Errors in the client's use of the protocol, which the same statement in a step would not meet.
+_PROTOCOL_ERRORS = ("08P01", "22P03", "26000", "42P05")
+_END_OF_DATA = re.compile(r"(?:\A|(?<=\n))\\\.\r?\n?\Z")
+# After these words, Postgres takes a cast only in parentheses.
+_TAKE_NO_CAST = ("first", "next", "offset")
+
+
+@dataclass(frozen=True)
+class Call:
+    """Statements that are sent together, and how the last of them ended when it was recorded."""
+
+    statements: tuple[Statement, ...]
+    outcome: Outcome = field(default_factory=Outcome)
+    # Why no step can make this call. Its one statement is then only for showing.
+    obstacle: str = ""
+    # Stands above it in the file.
+    comment: str = ""
+
+    @classmethod
+    def of(cls, sql: str, sqlstate: str = "", obstacle: str = "") -> "Call":
+        return cls((Statement(sql, _NOWHERE),), Outcome(sqlstate=sqlstate), obstacle)
+
+    @property
+    def ends_transaction(self) -> bool:
+        first, *others = words(self.statements[-1])
+        return first in ("commit", "end", "rollback", "abort") and "to" not in others
+
+
+def words(statement: Statement) -> list[str]:
+    """The first few tokens, in lower case."""
+    shown = (text.lower() for kind, text in lexer.tokens(statement.text) if kind != "space")
+    return list(islice(shown, 8)) or [""]
+
+
+def calls_of(played: Round, values: Values, *, in_transaction: bool) -> list[Call]:
+    """Postgres runs a round as one transaction, which steps must begin and end in so many words."""
+    sent = [call for request in played.requests for call in _restated(request, values)]
+    calls: list[Call] = []
+    state = "explicit" if in_transaction else "none"
+    for index, call in enumerate(sent):
+        opening = words(call.statements[0])
+        is_alone = index == len(sent) - 1 and (played.is_complete or not _awaits_sync(played))
+        if opening[0] in ("begin", "start"):
+            state = "explicit"
+        elif call.ends_transaction:
+            state = "explicit" if "chain" in opening and "no" not in opening else "none"
+        elif state == "none" and not is_alone:
+            state = "implicit"
+            calls.append(Call.of("BEGIN"))
+        calls.append(call)
+    if state == "implicit" and not played.in_transaction:
+        calls.append(Call.of("COMMIT"))
+    if played.commit_error and calls:
+        calls[-1] = replace(calls[-1], outcome=Outcome(sqlstate=played.commit_error))
+    return calls
+
+
+def _awaits_sync(played: Round) -> bool:
+    return played.requests[-1].values is not None
+
+
+def _restated(request: Request, values: Values) -> list[Call]:
+    try:
+        statements = _statements(request, values)
+    except Unwritable as obstacle:
+        return [Call.of(request.sql, request.outcome.sqlstate, str(obstacle))]
+    if request.copy:  # Its data can't share a call.
+        *before, copy = statements
+        return [*(Call((statement,)) for statement in before), Call((copy,), request.outcome)]
+    return [Call(tuple(statements), request.outcome)] if statements else []
+
+
+def _statements(request: Request, values: Values) -> list[Statement]:
+    if request.obstacle:
+        raise Unwritable(request.obstacle)
+    statements = _split(request.sql)
+    if request.values is not None and request.outcome.sqlstate in _PROTOCOL_ERRORS:
+        raise Unwritable("the client's use of the protocol was at fault")
+    if request.values is not None and len(statements) > 1:
+        raise Unwritable("it prepares several statements as one")
+    if request.copy:
+        statements[-1] = _with_data(statements[-1], request, values)
+    elif len(statements) > 1 and statements[-1].copy_data is not None:
+        raise Unwritable("its call failed before the COPY")
+    elif request.values and statements:
+        statements[0] = _bound(statements[0], request, values)
+    return [_in_utf8(statement) for statement in statements]
+
+
+def _split(sql: str) -> list[Statement]:
+    try:
+        statements = lexer.split(sql, str(_NOWHERE))
+    except BadInput as refusal:
+        raise Unwritable(f"a step can't hold it ({refusal.cause})") from None
+    if any(kind == "meta_command" for kind, _ in lexer.tokens(sql)):
+        raise Unwritable("it holds a psql command, which Postgres doesn't read")
+    return statements
+
+
+def _bound(statement: Statement, request: Request, values: Values) -> Statement:
+    """A step may have no value to spare, so the placeholders are numbered afresh."""
+    given = dict(enumerate(values.parameters(request), 1))
+    casts = values.casts(request)
+    numbers = {old: new for new, old in enumerate(sorted(placeholders(statement.text)), 1)}
+    if numbers.keys() - given.keys():
+        raise Unwritable("a parameter has no value")
+    parts, written, last = list(lexer.tokens(statement.text)), [], ""
+    for index, (kind, text) in enumerate(parts, 1):
+        if kind == "placeholder":
+            number = int(text[1:])
+            text = f"${numbers[number]}"
+            if number in casts:
+                following = next((text for kind, text in parts[index:] if kind != "space"), "")
+                text += f"::{casts[number]}"
+                text = f"({text})" if following in ("[", ".") or last in _TAKE_NO_CAST else text
+        written.append(text)
+        last = last if kind == "space" else text.lower()
+    return replace(statement, text="".join(written), params=tuple(given[n] for n in numbers))
+
+
+def _with_data(statement: Statement, request: Request, values: Values) -> Statement:
+    assert request.copy
+    if statement.copy_data != "":
+        raise Unwritable("its call goes on after the COPY")
+    if request.copy.is_binary:
+        copy = BinaryCopy.parse(statement.text)
+        if not (copy and (types := copy.types(request.copy.column_types))):
+            raise Unwritable("the types of its binary data are not known")
+        data = "".join(
+            _text_row(row, types, request, values) for row in binary_rows(request.copy.data)
+        )
+        return replace(statement, text=copy.as_text(), copy_data=data)
+    if (
+        re.search(r"(?i)\bencoding\s+'(?!utf-?8')", statement.text)
+        and not request.copy.data.isascii()
+    ):
+        raise Unwritable("its data has an encoding of its own")
+    if (text := wire.decode(request.copy.data, request.encoding)) is None:
+        raise Unwritable(NOT_TEXT)
+    data = _END_OF_DATA.sub("", text)
+    if data and not data.endswith("\n"):
+        # Postgres wants every line to end as the first does.
+        data += "\r\n" if data.partition("\n")[0].endswith("\r") else "\n"
+    if re.search(r"(?m)^\\\.\r?$", data):
+        raise Unwritable("a line of its data would be read as the end of the data")
+    return replace(statement, copy_data=data)
+
+
+def _text_row(row: list[bytes | None], types: list[int], request: Request, values: Values) -> str:
+    if len(row) != len(types):
+        raise Unwritable("its rows don't fit the table")
+    fields = zip(row, types, strict=True)
+    return text_row([values.text(Value(data, True), oid, request.encoding) for data, oid in fields])
+
+
+def _in_utf8(statement: Statement) -> Statement:
+    """A scenario is sent in UTF-8, whatever the client chose."""
+    opening = words(statement)
+    if opening[0] == "set" and {"names", "client_encoding"} & set(opening[1:3]):
+        return replace(statement, text="SET client_encoding = 'UTF8'")
+    return statement

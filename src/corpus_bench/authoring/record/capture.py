@@ -1,0 +1,86 @@
+"""Runs a program against a fresh database, and finds what it sent and what committed."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import psycopg
+
+from corpus_bench import limits
+from corpus_bench.authoring.record.passwords import Redactor
+from corpus_bench.authoring.record.program import run_program
+from corpus_bench.authoring.record.relay import Relay
+from corpus_bench.authoring.record.script import Script, script_of
+from corpus_bench.authoring.record.values import Values
+from corpus_bench.authoring.record.witness import Witness
+from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.facts.model import Facts
+from corpus_bench.play import proof
+from corpus_bench.play.setup import SCENARIO_SECONDS, ReadyDatabase, set_up
+from corpus_bench.postgres.connection import connect_runner, first_line
+from corpus_bench.postgres.server import Server
+from corpus_bench.scenario.model import Scenario
+from corpus_bench.system.network import LOOPBACK
+from corpus_bench.system.workspace import Workspace
+
+# The log names each channel that is notified, and there is room for an application's pools.
+_SETTINGS = {**proof.CLUSTER_SETTINGS, "trace_notify": "on", "max_connections": "200"}
+
+
+class Capture(NamedTuple):
+    """One run of the program. Nobody could listen in time, so its facts hold no notifications."""
+
+    exit_status: int
+    script: Script
+    facts: Facts
+    channels: list[str]
+
+
+def capture(
+    command: Sequence[str], database_of: Scenario, server: Server, workspace: Workspace
+) -> Capture:
+    try:
+        with ExitStack() as cleanup:
+            database = set_up(database_of, server, _SETTINGS, cleanup)
+            _stretch_password(database)
+            witness = cleanup.enter_context(Witness(database, database_of))
+            agent = database.logins.agent
+            relay = cleanup.enter_context(closing(Relay((agent.host, agent.port), witness.mark)))
+            # Some drivers refuse a URL that has options.
+            login = replace(agent, host=LOOPBACK, port=relay.port, options={})
+            before = _channels(database)
+            status = run_program(command, login, workspace)
+            if not relay.finish(SCENARIO_SECONDS):
+                cause = f"a statement was still running {SCENARIO_SECONDS} s after the command"
+                raise EnvironmentFailed(cause, "Have the program wait for it, or cancel it.")
+            if relay.is_flooded:
+                raise too_large()
+            channels = sorted(set(_channels(database)[len(before) :]))
+            facts = witness.read()
+            asked = cleanup.enter_context(closing(connect_runner(database.logins.superuser)))
+            values = Values(asked, schema_changed=bool(facts.schema_changes))
+            redactor = Redactor([known.password for known in database.logins])
+            script = script_of(relay.transcripts, login, values, redactor)
+            return Capture(status, script, facts, channels)
+    except psycopg.Error as error:
+        remedy = "The program must not drop its database, or end sessions other than its own."
+        raise EnvironmentFailed(f"lost the database: {first_line(error)}", remedy) from None
+
+
+def too_large() -> BadInput:
+    size = f"{limits.DOCUMENT_BYTES // limits.MIB} MiB"
+    cause = f"the program sent more than the {size} that a scenario's file can hold"
+    return BadInput(cause, "Load its rows with --setup, and record a smaller piece of work.")
+
+
+def _stretch_password(database: ReadyDatabase) -> None:
+    """A cell's password is hashed once, for speed, and some drivers insist on the usual 4096."""
+    database.connection.execute(
+        "SELECT set_config(name, '4096', true) FROM pg_settings WHERE name = 'scram_iterations';"
+        f"ALTER ROLE agent PASSWORD '{database.logins.agent.password}'"
+    )
+
+
+def _channels(database: ReadyDatabase) -> list[str]:
+    return [found[1] for found in map(proof._NOTIFIED.match, database.cluster.log()) if found]

@@ -1,0 +1,170 @@
+"""Records a program, replays what it sent, and writes the scenario."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from corpus_bench import limits
+from corpus_bench.authoring import writing
+from corpus_bench.authoring.record import comparison
+from corpus_bench.authoring.record.capture import Capture, capture, too_large
+from corpus_bench.authoring.record.program import require_runnable
+from corpus_bench.errors import BadInput, Location
+from corpus_bench.inputs.document import Document
+from corpus_bench.inputs.text import read_bytes, shown
+from corpus_bench.play.cell import Cell
+from corpus_bench.play.observation import Breakdown, Observation
+from corpus_bench.play.setup import SCENARIO_SECONDS
+from corpus_bench.postgres.server import Server
+from corpus_bench.render.escape import one_line
+from corpus_bench.scenario import native
+from corpus_bench.scenario.bare import bare_scenario
+from corpus_bench.scenario.effect import Effect
+from corpus_bench.scenario.model import Preset, Scenario
+from corpus_bench.scenario.sql_files import Reach
+from corpus_bench.subjects import catalog
+from corpus_bench.subjects.launcher import Launcher
+from corpus_bench.system.process import describe_exit
+from corpus_bench.system.workspace import Workspace
+
+_FILE = "scenario.yml"
+_HEADING = (
+    "Written by `corpus-bench record`. The report is what committed. To make this a failure, change"
+    " the report to what an agent would wrongly say, and set `diverges: true`."
+)
+
+
+@dataclass(frozen=True)
+class Database:
+    """What the program finds, by the keys that a scenario gives it."""
+
+    schema: Sequence[Path] = ()
+    setup: Sequence[Path] = ()
+    preset: Preset | None = None
+    locale: str | None = None
+    skip_extensions: Sequence[str] = ()
+
+
+class Recorded(NamedTuple):
+    """A scenario that has been written, and what its author should know of it."""
+
+    folder: Path
+    steps: int
+    effect: Effect
+    notes: list[str]
+    # How the replay's facts differ from the program's. Empty if they don't.
+    difference: str
+
+
+class Recording:
+    """One scenario in the making. All that can be refused before the program runs is, at once."""
+
+    def __init__(
+        self, scenario_id: str, command: Sequence[str], database: Database, reach: Reach
+    ) -> None:
+        writing.require_free(reach.corpus, scenario_id)
+        require_runnable(command)
+        self._id = scenario_id
+        self._command = command
+        self._reach = reach
+        self._notes: list[str] = []
+        self._copies: dict[str, str] = {}
+        self._bare = bare_scenario(**vars(database))
+        keys = {
+            "preset": database.preset,
+            "locale": database.locale,
+            "skip_extensions": list(database.skip_extensions),
+            "schema": self._names(database.schema, "schema"),
+            "setup": self._names(database.setup, "setup"),
+        }
+        self._keys = {key: value for key, value in keys.items() if value}
+        if not (database.schema or database.setup):
+            self._copies["setup.sql"] = "-- The program started from an empty database.\n"
+        with self._draft(self._files({}, Effect())):
+            pass  # It can be written there, and read back.
+
+    def make(self, server: Server, workspace: Workspace, *, allow_failure: bool) -> Recorded:
+        captured = capture(self._command, self._bare, server, workspace)
+        self._check(captured, allow_failure)
+        script, effect = captured.script, captured.facts.effect
+        played = {"listen": captured.channels, "steps": [step.entry() for step in script.steps]}
+        with self._draft(self._files(played, effect)) as scenario:
+            replay = _replay(scenario, server, workspace)
+        if isinstance(replay, Observation):
+            effect = effect.model_copy(update={"notifications": replay.facts.effect.notifications})
+        notes = [*self._notes, *script.notes, comparison.differing_replies(script, replay.replies)]
+        notes = [note for note in notes if note]
+        difference = comparison.differing_facts(captured.facts, replay)
+        warning = [f"The facts differ: {difference}."] if difference else []
+        files = self._files(played, effect, [*warning, *notes])
+        (folder,) = writing.write_scenarios(self._reach.corpus, {self._id: files})
+        return Recorded(folder, len(script.steps), effect, notes, difference)
+
+    def _check(self, captured: Capture, allow_failure: bool) -> None:
+        ended = f"the command {describe_exit(captured.exit_status)}"
+        if captured.exit_status and not allow_failure:
+            remedy = "Mend it; or, if the failure is what you want to record, add --allow-failure."
+            raise BadInput(f"{ended}, so no scenario was written", remedy)
+        if not captured.script.steps:
+            remedy = " ".join(captured.script.notes) or (
+                "Have it connect with DATABASE_URL, or with PGHOST and the other PG* variables."
+            )
+            raise BadInput("the command sent no statement, so no scenario was written", remedy)
+        if captured.exit_status:
+            self._notes.append(f"{ended.capitalize()}.")
+
+    def _names(self, paths: Sequence[Path], key: str) -> str | list[str]:
+        names = [
+            writing.path_from_scenario(self._reach.corpus, path)
+            if self._reach.holds(path)
+            else self._copy(path, f"{key}.sql" if len(paths) == 1 else f"{key}-{number}.sql")
+            for number, path in enumerate(paths, 1)
+        ]
+        return names[0] if len(names) == 1 else names
+
+    def _copy(self, path: Path, name: str) -> str:
+        """A scenario can't name a file outside its project."""
+        if path.is_file() and path.suffix.lower() == ".sql":
+            with suppress(UnicodeDecodeError):
+                self._copies[name] = read_bytes(path, limits.SQL_FILE_BYTES).decode()
+                self._notes.append(f"{name} is a copy of a file that lies outside the project.")
+                return name
+        cause = "a scenario could not name this, since it lies outside the project"
+        raise BadInput(cause, f"Copy it into {self._reach.boundary}.", Location(shown(path)))
+
+    def _files(
+        self, played: dict[str, Any], effect: Effect, notes: Sequence[str] = ()
+    ) -> writing.Files:
+        entry = {
+            # Its arguments may hold secrets.
+            "title": f"A recording of {one_line(Path(self._command[0]).name)}",
+            "diverges": False,
+            **self._keys,
+            **{key: value for key, value in played.items() if value},
+            "report": {"summary": f"Committed {effect.describe()}.", **effect.as_json()},
+        }
+        lines = textwrap.wrap(_HEADING, 98)
+        for note in notes:
+            lines += textwrap.wrap(one_line(note), 98, initial_indent="- ", subsequent_indent="  ")
+        text = writing.scenario_yaml(entry, "\n".join(lines))
+        if len(text.encode()) > limits.DOCUMENT_BYTES:
+            raise too_large()
+        return {_FILE: text, **self._copies}
+
+    @contextmanager
+    def _draft(self, files: writing.Files) -> Iterator[Scenario]:
+        with writing.draft(self._reach.corpus, files) as folder:
+            yield replace(
+                native.read(Document.read(folder / _FILE), folder, self._reach), id=self._id
+            )
+
+
+def _replay(scenario: Scenario, server: Server, workspace: Workspace) -> Observation | Breakdown:
+    """With no tool, and not as the baseline, which would refuse a scenario whose facts differ."""
+    direct = Document({"name": "replay", "timeout": SCENARIO_SECONDS}, "the replay", dict)
+    entry = catalog.from_document(direct, scenario.folder)
+    with closing(Launcher(entry, scenario.folder, workspace, lambda _: None)) as launcher:
+        return Cell(scenario, launcher, server, workspace).play()

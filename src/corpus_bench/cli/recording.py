@@ -1,0 +1,115 @@
+"""The command that turns a real program's work into a scenario: record."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from corpus_bench.cli import options
+from corpus_bench.cli.output import say, warn
+from corpus_bench.errors import BadInput, CheckFailed
+
+if TYPE_CHECKING:
+    from corpus_bench.config import Project
+    from corpus_bench.scenario.model import Preset
+
+
+@click.command()
+@click.argument("scenario_id", metavar="ID")
+@click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
+@click.option(
+    "--schema",
+    type=options.PATH,
+    multiple=True,
+    metavar="PATH",
+    help="The application's schema: a file, a folder or a glob. Default: an empty database.",
+)
+@click.option(
+    "--setup", type=options.PATH, multiple=True, metavar="FILE", help="Rows to load after it."
+)
+@click.option("--preset", type=click.Choice(["supabase"]), help="What a platform provides.")
+@click.option("--locale", metavar="NAME", help="An ICU locale for the database, like en-US.")
+@click.option(
+    "--skip-extensions", default="", metavar="A,B", help="Extensions that are not to be created."
+)
+@click.option("--allow-failure", is_flag=True, help="Write the scenario even if COMMAND fails.")
+@click.option("--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder.")
+@options.postgres
+@options.config
+def record(
+    scenario_id: str,
+    command: tuple[str, ...],
+    schema: tuple[Path, ...],
+    setup: tuple[Path, ...],
+    preset: "Preset | None",
+    locale: str | None,
+    skip_extensions: str,
+    allow_failure: bool,
+    corpus: Path | None,
+    postgres: str | None,
+    config: Path | None,
+) -> None:
+    """Run a program against a fresh server, and write what it sent as a scenario.
+
+    The program finds the server in DATABASE_URL and the PG* variables.
+    """
+    project = options.project_to_play(config)
+    from corpus_bench.authoring.record.recording import Database, Recording
+    from corpus_bench.inputs.text import shown
+    from corpus_bench.postgres.choice import open_server
+    from corpus_bench.scenario.corpus import boundary_of
+    from corpus_bench.scenario.sql_files import Reach
+    from corpus_bench.system.environment import forget_libpq_settings
+    from corpus_bench.system.workspace import Workspace
+
+    choice = project.server(postgres)
+    folder = own_corpus(project, corpus, scenario_id)
+    skipped = skip_extensions.replace(",", " ").split()
+    database = Database(schema, setup, preset, locale, skipped)
+    recording = Recording(scenario_id, command, database, Reach(folder, boundary_of(project.root)))
+    forget_libpq_settings()
+    with Workspace() as workspace, open_server(choice, workspace, warn) as server:
+        recorded = recording.make(server, workspace, allow_failure=allow_failure)
+
+    for note in recorded.notes:
+        warn(f"note: {note}")
+    steps = f"{recorded.steps} step{'' if recorded.steps == 1 else 's'}"
+    say(f"Wrote {shown(recorded.folder)}: {steps}, which committed {recorded.effect.describe()}.")
+    if recorded.difference:
+        remedy = (
+            "A step may depend on the clock, on a random value such as a generated key, or on "
+            "another connection. Edit the steps or the report until `explain` accepts them."
+        )
+        raise CheckFailed(f"the replay's facts differ: {recorded.difference}", remedy)
+    say("One replay gave the same facts.")
+    say_how_to_play(project, recorded.folder, config)
+
+
+def own_corpus(project: "Project", given: Path | None, scenario_id: str) -> Path:
+    """The folder in which a new scenario of this id goes."""
+    from corpus_bench.config import BUNDLED
+    from corpus_bench.installation import bundle
+    from corpus_bench.scenario.corpus import locate
+
+    if BUNDLED in project.config.scenarios and (bundle() / "scenarios" / scenario_id).exists():
+        raise BadInput(f"a bundled scenario has the id {scenario_id!r}", "Choose another.")
+    folder = given or next(iter(project.own_scenario_folders()), project.root / "scenarios")
+    return locate(folder) if folder.is_dir() else folder
+
+
+def say_how_to_play(project: "Project", scenario: Path, config: Path | None) -> None:
+    from corpus_bench.inputs.text import shown
+    from corpus_bench.installation import CONFIG_NAME
+    from corpus_bench.scenario.corpus import locate
+
+    own = [locate(folder).resolve() for folder in project.own_scenario_folders() if folder.is_dir()]
+    is_listed = scenario.parent.resolve() in own
+    command = ["corpus-bench", "explain", scenario.name, "--subject", "reference"]
+    command += ["--config", str(config)] if config else []
+    command += [] if is_listed else ["--corpus", shown(scenario.parent)]
+    say(f"Try it:\n  {shlex.join(command)}")
+    if not is_listed:
+        say(f"To play it in every run, put this in {CONFIG_NAME}:")
+        say(f"  version: {project.config.version or '1.0.0'}")
+        say(f"  scenarios: [{', '.join([*project.config.scenarios, shown(scenario.parent)])}]")
