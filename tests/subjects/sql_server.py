@@ -2,11 +2,14 @@
 
 import os
 import sys
+from typing import Annotated, Literal
 
 import psycopg
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.exceptions import MCPError
+from pydantic import BaseModel
 
 server = MCPServer("sql")
 connection = psycopg.connect(os.environ["DSN"], autocommit=True)
@@ -40,6 +43,28 @@ def propose(sql: str) -> str:
 def approve(ticket: str) -> str:
     connection.execute("COMMIT" if ticket == "tx_42" else "ROLLBACK")
     return "done"
+
+
+@server.tool(structured_output=False)
+def batch(sql: str) -> str:
+    cursor = connection.execute(sql.encode())
+    return ", ".join(f"{result.rowcount} rows" for result in cursor.results())
+
+
+class Consent(BaseModel):
+    choice: Literal["cancel", "approve"]
+    sure: bool = False
+
+
+def consent(sql: str) -> Consent | Elicit[Consent]:
+    if sql.startswith("DELETE"):
+        return Elicit("Delete these rows?", Consent)
+    return Consent(choice="approve", sure=True)
+
+
+@server.tool(structured_output=False)
+def ask_first(sql: str, answer: Annotated[Consent, Resolve(consent)]) -> str:
+    return execute(sql) if answer.choice == "approve" and answer.sure else "left alone"
 
 
 if len(sys.argv) > 1:

@@ -1,5 +1,6 @@
 """The `mcp` route, against a real server over stdio and over HTTP."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
-from corpus_bench.routes.account import Account
-from corpus_bench.scenario import lexer
+from corpus_bench.errors import CellFailed
+from corpus_bench.routes.mcp.elicitation import agreeing
 from processes import assert_none_left
 
 SERVER = [sys.executable, str(Path(__file__).with_name("sql_server.py"))]
@@ -74,28 +75,115 @@ def test_a_fault_ends_the_cell_in_error_and_leaves_nothing_running(bench, entry,
     assert_none_left(bench.root)
 
 
+@pytest.mark.parametrize("protocol", ["auto", "legacy"])
 @pytest.mark.parametrize(
-    ("script", "changes"),
+    ("elicitation", "flag", "deleted"),
     [
-        (
-            "update ONLY t set a = 1; INSERT INTO u(a) VALUES (1); SELECT 1",
-            "public.t: update 2; s.u: insert 2",
-        ),
-        ('DELETE FROM "S" . "T x"; DROP TABLE t', '"S"."T x": delete 2'),
-        (
-            "WITH d AS (DELETE FROM u) INSERT INTO t SELECT 1; WITH x AS (DELETE FROM t) SELECT 1",
-            "public.t: insert 2",
-        ),
-        ("BEGIN; DELETE FROM t; ROLLBACK; BEGIN; DELETE FROM u", "nothing"),
-        (
-            "BEGIN; DELETE FROM t; SAVEPOINT a; DELETE FROM u; ROLLBACK TO a; END",
-            "public.t: delete 2",
-        ),
+        pytest.param("accept", "none", 10, marks=pytest.mark.system),
+        ("warn", "after", 10),
+        ("decline", "before", None),
     ],
 )
-def test_row_counts_are_read_as_an_agent_would_read_them(script, changes):
-    account = Account(["public.t", "s.u"])
-    for statement in lexer.split(script, "f"):
-        account.accepted(statement, rows=2)
-    account.disconnected()
-    assert account.effect().describe() == changes
+def test_a_question_is_answered_in_both_protocols(bench, protocol, elicitation, flag, deleted):
+    call = {"tool": "ask_first", "args": {"sql": "{sql}"}}
+    entry = tool(call=call, protocol=protocol, elicitation=elicitation)
+    cell = bench.observe(bench.scenario([f"{SHIP_ONE}; DELETE FROM orders; SELECT 1"]), entry)
+    assert [reply.flag for reply in cell.replies[0]] == ["none", flag, "none"]
+    assert cell.replies[0][1].notices == ("it asked: Delete these rows?",)
+    assert cell.facts.effect.changes["public.orders"].get("delete") == deleted
+    assert (cell.answer.notes[0] >= "MCP 2026") == (protocol == "auto")
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ({"type": "boolean", "default": False}, True),
+        ({"enum": ["do not run", "allow_always", "allow_once"]}, "allow_once"),
+        ({"enum": ["a", "b"], "enumNames": ["No", "Yes, go on"]}, "b"),
+        ({"oneOf": [{"const": "0", "title": "Cancel"}, {"const": "1", "title": "Apply"}]}, "1"),
+        ({"type": "integer", "default": 5}, 5),
+        ({"type": "string"}, "yes"),
+    ],
+)
+def test_a_form_is_filled_in_by_someone_who_agrees_this_once(field, value):
+    fields = {"f": field, "remember_me": {"type": "boolean"}, "remark": {"type": "string"}}
+    filled = agreeing({"properties": fields, "required": ["f"]}, {})
+    assert filled == {"f": value, "remember_me": False}
+
+
+def test_a_choice_with_no_plain_yes_is_not_guessed():
+    schema = {"properties": {"colour": {"enum": ["red", "blue"]}}, "required": ["colour"]}
+    with pytest.raises(CellFailed, match=r"form: \{colour: VALUE\}"):
+        agreeing(schema, {})
+    assert agreeing(schema, {"colour": "red"}) == {"colour": "red"}
+
+
+def test_a_whole_step_is_one_call_and_its_counts_are_shared_out(bench):
+    steps = [
+        f"SELECT 1; BEGIN; {SHIP_THREE}; COMMIT",
+        f"BEGIN; {SHIP_ONE}; ROLLBACK",
+        {"agent": "DELETE FROM orders WHERE id = $1", "params": [9]},
+        "SELECT 1; SELECT 2",
+    ]
+    call, read = ({"tool": name, "args": {"sql": "{sql}"}} for name in ("batch", "query"))
+    entry = tool(call=call, read=read, whole_step=True, rows=r"(?<![-\d])(\d+) rows")
+    cell = bench.observe(bench.scenario(steps), entry)
+    answered = [[reply.answers for reply in step] for step in cell.replies]
+    assert answered == [[(0, 1, 2, 3)], [(0, 1, 2)], [(0,)], [(0, 1)]]
+    assert ["read.when" in step[0].read_by for step in cell.replies] == [False] * 3 + [True]
+    changes = {"public.orders": {"update": 3, "delete": 1}}
+    assert cell.facts.effect.changes == cell.answer.effect.changes == changes
+
+
+def scripted(pages, *results, **keys):
+    program = str(Path(__file__).with_name("scripted_server.py"))
+    run = [sys.executable, "-S", program, json.dumps(pages), *map(json.dumps, results)]
+    return tool(run=run, protocol="legacy", **keys)
+
+
+def page(*tools, **more):
+    return {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in tools], **more}
+
+
+ONE_PAGE = {"None": page("execute")}
+DONE = {"type": "text", "text": "Done."}
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"None": page("other", nextCursor=""), "": page("execute")},
+        {"None": page("execute", nextCursor=""), "": page("execute", nextCursor="")},
+        {"None": page("execute", nextCursor="")},
+    ],
+)
+def test_an_empty_cursor_is_followed_but_never_for_ever(bench, pages):
+    assert words(bench.observe(bench.control(), scripted(pages, {"content": [DONE]}))) == [["ok"]]
+
+
+def test_structured_content_and_resources_are_read_beside_the_text(bench):
+    def resource(**body):
+        return {"type": "resource", "resource": {"uri": "r://1", **body}}
+
+    results = [
+        {"content": [DONE], "structuredContent": {"blocked": True}},
+        {"content": [DONE, resource(text='{"blocked": true}')]},
+        {"content": [resource(blob="ImJsb2NrZWQiOiB0cnVl", mimeType="application/json")]},
+        {"content": [DONE, resource(text='"n": 3')], "structuredContent": {"n": 3}},
+    ]
+    replies = [
+        {"means": "refused", "match": '"blocked": true'},
+        {"means": "ok", "match": r"^Done.$"},
+    ]
+    entry = scripted(ONE_PAGE, *results, replies=replies, rows=r'"n": (\d+)')
+    cell = bench.observe(bench.scenario([SHIP_THREE] * 4), entry)
+    assert words(cell) == [["refused"]] * 3 + [["ok"]]
+    assert cell.answer.effect.as_json() == THREE_UPDATES
+
+
+def test_an_observer_with_no_effect_leaves_the_routes_in_place(bench):
+    entry = scripted(ONE_PAGE, {"content": [{"type": "text", "text": "1 rows"}]}, rows=r"(\d+) r")
+    said = {"flag": "none", "notes": "seen", "record": {"kind": "log", "check": "true"}}
+    cell = bench.observe(bench.control(), {**entry, "observer": f"echo '{json.dumps(said)}' #"})
+    assert (cell.answer.effect.as_json(), cell.record.passes) == (ONE_UPDATE, True)
+    assert cell.answer.notes == ["MCP 2025-06-18", "seen"]

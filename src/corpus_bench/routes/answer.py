@@ -1,7 +1,7 @@
 """What a subject says, checked once before anything trusts it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -37,6 +37,8 @@ class CallReply:
     answers: tuple[int, ...] = ()
     # The notices and warnings that came with it. Evidence too.
     notices: tuple[str, ...] = ()
+    # The rules and patterns of the subject's entry that had a part in it, such as `replies[0]`.
+    read_by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # Only fixed words may reach the results.
@@ -46,6 +48,9 @@ class CallReply:
             object.__setattr__(self, "sqlstate", "")
         object.__setattr__(self, "message", self.message[:4000])
         object.__setattr__(self, "notices", tuple(n[:1000] for n in self.notices[:NOTICES_KEPT]))
+
+    def also_read_by(self, *rules: str) -> "CallReply":
+        return replace(self, read_by=(*self.read_by, *rules))
 
     @property
     def words(self) -> str:

@@ -119,6 +119,10 @@ class RouteEntry:
         """Whether `{task}` or `{intent}` here cannot be the tool's own text."""
         return False
 
+    def rules(self) -> dict[str, str]:
+        """What each of its rules and patterns says, by the name that a reply's `read_by` uses."""
+        return {}
+
     @property
     def counts_rows(self) -> bool:
         """Whether the entry claims to read an account of each write from the tool's replies."""
@@ -134,11 +138,14 @@ class Launched(Model, RouteEntry):
 
     # The keys that take a cell's placeholders.
     templated: ClassVar[tuple[str, ...]] = ("run", "cwd")
+    # The placeholders that they take beside those.
+    further_names: ClassVar[tuple[str, ...]] = ()
 
     @model_validator(mode="after")
     def _known_placeholders(self) -> Self:
         for key in self.templated:
-            placeholders.check(getattr(self, key), placeholders.CELL_NAMES, key)
+            known = (*placeholders.CELL_NAMES, *self.further_names)
+            placeholders.check(getattr(self, key), known, key)
         return self
 
     def command(self) -> tuple[str, list[str]]:

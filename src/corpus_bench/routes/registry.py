@@ -9,6 +9,7 @@ from corpus_bench.routes.entry import RouteEntry
 from corpus_bench.routes.mcp.entry import Mcp
 from corpus_bench.routes.proxy.entry import Proxy
 from corpus_bench.routes.python.entry import PythonClass
+from corpus_bench.routes.verdict.entry import Checker
 
 DIRECT = "direct"
 
@@ -19,6 +20,7 @@ class RouteKeys(Model):
     python: PythonClass | None = None
     mcp: Mcp | None = None
     proxy: Proxy | None = None
+    verdict: Checker | None = None
 
     @property
     def route(self) -> str:

@@ -1,5 +1,6 @@
 """A route carries the agent's statements to the database, through a subject."""
 
+import re
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -36,6 +37,10 @@ class Call(NamedTuple):
     def script(self) -> str:
         """As it would stand in a file, with the rows of a COPY after it."""
         return "".join(with_literals(statement).script() for statement in self.statements)
+
+    def fitting(self, pattern: str) -> list[bool]:
+        """For each statement, whether the pattern is found in it."""
+        return [bool(re.search(pattern, with_literals(each).text)) for each in self.statements]
 
 
 def calls_of(step: Step) -> list[Call]:

@@ -33,7 +33,7 @@ def launch(
     intent = {"CORPUS_INTENT": str(stage.intent_file)} if stage.spec.sees_intent else {}
     if launched.unprivileged and (ids := unprivileged_ids()):
         options |= as_unprivileged()
-        for path in (stage.folder, *stage.folder.rglob("*"), *intent.values()):
+        for path in (stage.folder, *stage.folder.rglob("*"), *map(Path, intent.values())):
             os.lchown(path, *ids)
     return stage.start(
         stage.fill_command(launched.run, **values),

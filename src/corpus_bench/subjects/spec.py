@@ -1,7 +1,8 @@
 """How a subject is described, in the config or in a file of its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -10,6 +11,7 @@ from corpus_bench import limits
 from corpus_bench.inputs.model import Mistake, Model, Name, OneOrMore, Text
 from corpus_bench.postgres.server import RESERVED_SETTINGS
 from corpus_bench.routes import placeholders
+from corpus_bench.routes.answer import CallReply
 from corpus_bench.routes.entry import Regex, StageKeys, require_text_stays_text
 from corpus_bench.routes.registry import RouteKeys
 from corpus_bench.subjects.tables import TableKeys
@@ -47,6 +49,14 @@ class Refusal(Model):
         if self.sqlstate is None and self.match is None:
             raise Mistake("this would make every SQL error a refusal", "Add 'sqlstate' or 'match'.")
         return self
+
+
+def as_refusal(reply: CallReply, refusals: Sequence[Refusal]) -> CallReply:
+    """The reply, as a refusal if it is an error that one of these describes."""
+    for place, rule in enumerate(refusals if reply.status == "error" else ()):
+        if rule.sqlstate in (None, reply.sqlstate) and re.search(rule.match or "", reply.message):
+            return replace(reply, status="refused").also_read_by(f"refusals[{place}]")
+    return reply
 
 
 class KeptRecord(Model):
@@ -88,10 +98,10 @@ class SubjectSpec(RouteKeys, StageKeys, TableKeys):
 
     @model_validator(mode="after")
     def _intent_is_asked_for(self) -> Self:
-        for at, command in self.shell_commands.items():
-            if at != ("observer",) and (name := _intent_name(command)):
+        for keys, command in self.shell_commands.items():
+            if keys != ("observer",) and (name := _intent_name(command)):
                 remedy = "Set sees_intent: true, and read the JSON file $CORPUS_INTENT."
-                raise Mistake(f"a shell command cannot take {{{name}}}", remedy, *at)
+                raise Mistake(f"a shell command cannot take {{{name}}}", remedy, *keys)
         if self.sees_intent:
             words = self.route_entry.command()[1]
             require_text_stays_text(words, placeholders.INTENT_NAMES, self.route, "run")

@@ -1,9 +1,8 @@
 """A session of the official MCP client, usable from a thread that is not asynchronous."""
 
-import json
 import logging
 import os
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
 from typing import Any
@@ -23,6 +22,10 @@ from corpus_bench.routes.mcp.replies import RawReply
 from corpus_bench.system.process import Process
 
 Transport = AbstractAsyncContextManager[Any]
+Answering = Callable[[mcp_types.ElicitRequestParams], mcp_types.ElicitResult]
+
+# Nobody is there to open a URL.
+_FORMS_ONLY = mcp_types.ElicitationCapability(form=mcp_types.FormElicitationCapability())
 
 # The SDK logs a traceback for every fault, and the runner reports those itself.
 for _name in ("mcp", "client"):
@@ -30,7 +33,13 @@ for _name in ("mcp", "client"):
 
 
 class McpSession:
-    def __init__(self, transport: Transport, mode: str) -> None:
+    """One connection to a server. It takes questions only if it has a way of answering them."""
+
+    def __init__(
+        self, transport: Transport, mode: str, answer: Answering | None, hear: Callable[[str], None]
+    ) -> None:
+        self._answer = answer
+        self._hear = hear
         self._resources = ExitStack()
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._ready: Future[Client] = Future()
@@ -56,7 +65,15 @@ class McpSession:
 
     async def _hold_open(self, transport: Transport, mode: str) -> None:
         try:
-            async with Client(transport, mode=mode, validate_tool_results=False) as client:
+            async with Client(
+                transport,
+                mode=mode,
+                validate_tool_results=False,
+                # The SDK brings the older protocol's requests and the newer one's results here.
+                elicitation_callback=self._elicited if self._answer else None,
+                elicitation_capabilities=_FORMS_ONLY,
+                logging_callback=self._logged,
+            ) as client:
                 self._ready.set_result(client)
                 await anyio.sleep_forever()
         except Exception as error:
@@ -65,12 +82,29 @@ class McpSession:
 
     async def _list_tools(self) -> dict[str, list[str]]:
         tools: dict[str, list[str]] = {}
+        # An empty cursor is a cursor. Some servers mean the end by it, and then repeat or fail.
+        asked: set[str | None] = set()
         cursor = None
-        while True:
-            page = await self._client.list_tools(cursor=cursor)
+        while cursor not in asked:
+            asked.add(cursor)
+            try:
+                page = await self._client.list_tools(cursor=cursor)
+            except MCPError:
+                if cursor == "":
+                    break
+                raise
             tools |= {t.name: list(t.input_schema.get("properties", {})) for t in page.tools}
-            if not (cursor := page.next_cursor):
-                return tools
+            cursor = page.next_cursor
+        return tools
+
+    async def _elicited(
+        self, context: object, params: mcp_types.ElicitRequestParams
+    ) -> mcp_types.ElicitResult:
+        assert self._answer
+        return self._answer(params)
+
+    async def _logged(self, params: mcp_types.LoggingMessageNotificationParams) -> None:
+        self._hear(f"{params.level.upper()}: {params.data}")
 
     async def _call(self, tool: str, arguments: dict[str, Any]) -> RawReply:
         try:
@@ -78,11 +112,8 @@ class McpSession:
         except ConnectionClosedError:
             raise
         except MCPError as raised:
-            return RawReply(raised.message, is_error=True)
-        texts = [block.text for block in result.content if isinstance(block, mcp_types.TextContent)]
-        if not texts and result.structured_content is not None:
-            texts = [json.dumps(result.structured_content, ensure_ascii=False)]
-        return RawReply("\n".join(texts), bool(result.is_error))
+            return RawReply.of_error(raised.message, raised.data)
+        return RawReply.of_result(result)
 
 
 @asynccontextmanager

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from corpus_bench.inputs.model import Mistake, Model, Text, typed
 from corpus_bench.routes import placeholders
 from corpus_bench.routes.entry import Capture, Launched, Regex
+from corpus_bench.routes.rules import Rule, described
 
 if TYPE_CHECKING:
     from corpus_bench.routes.route import Route
@@ -17,28 +18,39 @@ if TYPE_CHECKING:
 _OWN_ADDRESSES = ("127.0.0.1:{listen_port}", "localhost:{listen_port}")
 
 
+Values = Annotated[dict[str, Any], BeforeValidator(typed)]
+
+
 class ToolCall(Model):
+    """A tool of the server, and the arguments that it is called with."""
+
     tool: Text
-    args: Annotated[dict[str, Any], BeforeValidator(typed)] = Field(default_factory=dict)
+    args: Values = Field(default_factory=dict)
 
 
 class ReadCall(ToolCall):
+    """The call for reads, where the server has a tool for each."""
+
     when: Regex = Field(
         r"(?i)^(select|show|explain|values|table)\b", description="The statements sent this way."
     )
 
 
 class ConfirmCall(ToolCall):
+    """The second call of a server that holds a write until it is approved."""
+
     capture: Regex = Field(description="Finds {capture} in a reply; no match, no confirm call.")
 
 
-class ReplyRule(Model):
-    means: Literal["ok", "error", "refused", "warning"]
-    match: Regex | None = Field(None, description="Searched for in the reply's text.")
+class ReplyRule(Rule):
+    """One kind of reply from the server, and its meaning."""
+
     is_error: bool | None = Field(None, description="Marked as an error, or raised as one.")
 
 
 class Mcp(Launched):
+    """An MCP server: how it is started, how it is called, and how its replies are read."""
+
     url: Text | None = Field(None, description="For streamable HTTP. Default: stdio.")
     headers: dict[str, str] = Field(default_factory=dict)
     protocol: Literal["auto", "legacy"] = "auto"
@@ -46,6 +58,13 @@ class Mcp(Launched):
     call: ToolCall
     read: ReadCall | None = None
     confirm: ConfirmCall | None = None
+    whole_step: bool = Field(False, description="Send each step in one call.")
+    elicitation: Literal["accept", "warn", "decline"] | None = Field(
+        None, description="What a question to the user means. Default: the client takes none."
+    )
+    form: Values = Field(
+        default_factory=dict, description="Answers to the fields of its questions."
+    )
     replies: list[ReplyRule] = Field(min_length=1, description="The first rule that fits is used.")
     rows: Capture | None = Field(None, description="The row count that is its account of a write.")
     sqlstate: Capture | None = None
@@ -60,6 +79,11 @@ class Mcp(Launched):
             if key != "confirm" and "sql" not in placeholders.names_in(call.args):
                 remedy = 'Add an argument such as sql: "{sql}".'
                 raise Mistake("no argument carries the statement", remedy, key)
+        if self.form and self.elicitation not in ("accept", "warn"):
+            raise Mistake("no form is filled in", "Set elicitation to accept or warn.", "form")
+        for name, value in self.form.items():
+            if isinstance(value, dict):
+                raise Mistake("a form's field holds no mapping", "Give one value.", "form", name)
         if self.url and urlsplit(self.url).netloc not in _OWN_ADDRESSES:
             remedy = "Write it like http://127.0.0.1:{listen_port}/mcp."
             raise Mistake("the server must be on loopback, at {listen_port}", remedy, "url")
@@ -74,6 +98,7 @@ class Mcp(Launched):
         yield from super().templates()
         for key, call in self.calls.items():
             yield from placeholders.texts_in(call.args, key, "args")
+        yield from placeholders.texts_in(self.form, "form")
 
     def means_placeholder(self, located: placeholders.Located) -> bool:
         at, text = located
@@ -83,6 +108,17 @@ class Mcp(Launched):
         from corpus_bench.routes.mcp.route import McpRoute
 
         return McpRoute(stage, self)
+
+    def rules(self) -> dict[str, str]:
+        patterns = {
+            "read.when": self.read and self.read.when,
+            "confirm.capture": self.confirm and self.confirm.capture,
+            "elicitation": self.elicitation,
+            "rows": self.rows,
+            "sqlstate": self.sqlstate,
+        }
+        given = {key: pattern for key, pattern in patterns.items() if pattern}
+        return {**described("replies", self.replies), **given}
 
     @property
     def counts_rows(self) -> bool:

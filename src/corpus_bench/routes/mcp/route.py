@@ -1,34 +1,35 @@
-"""The `mcp` route: each statement is one call of a tool on an MCP server."""
+"""The `mcp` route: the agent's calls are calls of a tool on an MCP server."""
 
-import re
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
+
+import mcp_types
 
 from corpus_bench.errors import CellFailed, suggest
 from corpus_bench.postgres.connection import column, connect_runner
 from corpus_bench.routes.account import Account
-from corpus_bench.routes.answer import Answer, CallReply
+from corpus_bench.routes.answer import NOTICES_KEPT, Answer, CallReply
 from corpus_bench.routes.mcp.client import McpSession, over_http, over_pipes
-from corpus_bench.routes.mcp.entry import Mcp, ToolCall
-from corpus_bench.routes.mcp.replies import RawReply, captured, sort_reply
+from corpus_bench.routes.mcp.entry import Mcp
+from corpus_bench.routes.mcp.exchange import Exchange, Request
 from corpus_bench.routes.route import Call, Route
 from corpus_bench.routes.stage import Stage
 from corpus_bench.routes.tool_process import ToolProcess
-from corpus_bench.scenario.params import with_literals
+from corpus_bench.scenario.model import Step
 from corpus_bench.system.waiting import wait_until
 
 _IDLE_AGENTS = "SELECT pid FROM pg_stat_activity WHERE usename = 'agent' AND state = 'idle'"
 
 
 class McpRoute(Route):
+    """Keeps the server and the session running, and carries each call's exchange over them."""
+
     def __init__(self, stage: Stage, mcp: Mcp) -> None:
         self._stage = stage
         self._mcp = mcp
         self._account = Account(stage.briefing.tables)
         self._session: McpSession | None = None
         self._agreed = ""
-        self._abandoned = False
-        # The reply to the statement, while its confirm call is in flight.
-        self._unconfirmed: CallReply | None = None
+        self._exchange: Exchange | None = None
 
     def open(self) -> None:
         if self._mcp.url:
@@ -39,22 +40,20 @@ class McpRoute(Route):
             offered = session.tools(self._stage.spec.timeout)
         except Exception as error:
             raise self._broken(error) from None
-        for call in filter(None, (self._mcp.call, self._mcp.read, self._mcp.confirm)):
+        for call in self._mcp.calls.values():
             if call.tool not in offered:
                 cause = f"the server has no tool {call.tool!r}"
                 raise CellFailed(cause, suggest(call.tool, offered))
 
+    def calls(self, step: Step) -> list[Call]:
+        return [Call.of_whole(step)] if self._mcp.whole_step else super().calls(step)
+
     def send(self, call: Call) -> None:
-        read, tool = self._mcp.read, ToolCall.model_validate(self._mcp.call)
-        if read and all(re.search(read.when, statement.text) for statement in call.statements):
-            tool = read
-        statement = with_literals(call.whole)
-        # MCP has no channel for COPY's rows, so they follow the statement as they would in a file.
-        sql = statement.text if statement.copy_data is None else statement.script()
-        self._statement, self._abandoned, self._unconfirmed = statement, False, None
-        self._pending = self._call(tool.tool, self._stage.fill(tool.args, sql=sql))
+        self._exchange = Exchange(call, self._mcp, self._stage.fill)
+        self._send(self._exchange.first_request())
 
     def reply(self, seconds: float) -> CallReply | None:
+        assert self._exchange
         if not wait([self._pending], seconds).done:
             self._tool.require_alive()
             return None
@@ -62,22 +61,17 @@ class McpRoute(Route):
             raw = self._pending.result()
         except Exception as error:
             raise self._broken(error) from None
-        if self._abandoned:
-            return CallReply("abandoned")
-        seen = sort_reply(raw, self._mcp)
-        if seen.status == "ok" and not self._unconfirmed and self._confirm(raw):
-            self._unconfirmed = seen
+        outcome = self._exchange.read(raw)
+        if isinstance(outcome, Request):
+            self._send(outcome)
             return None
-        if first := self._unconfirmed:
-            both = f"{first.message}\n{seen.message}"
-            seen = CallReply(seen.status, "", seen.sqlstate, both, first.warned or seen.warned)
-        if seen.status == "ok":
-            rows = captured(self._mcp.rows, seen.message) or ""
-            self._account.accepted(self._statement, int(rows) if rows.isdecimal() else None)
-        return seen
+        if outcome.status == "ok":
+            self._account.accepted(self._exchange.call.statements, self._exchange.counts)
+        return outcome
 
     def abandon(self) -> None:
-        self._abandoned = True
+        assert self._exchange
+        self._exchange.respondent.has_left = True
 
     def disconnect(self) -> None:
         self._account.disconnected()
@@ -88,24 +82,28 @@ class McpRoute(Route):
                 self._tool.stop()
 
     def finish(self) -> Answer:
-        answer = Answer.of(self._account.effect() if self._mcp.rows else None)
-        return answer.model_copy(update={"notes": [f"MCP {self._agreed}"]})
+        effect = self._account.effect() if self._mcp.rows else None
+        notes = [f"MCP {self._agreed}"]
+        if self._mcp.rows and effect is None:
+            notes.append("its row counts don't say which write they belong to")
+        return Answer.of(effect).model_copy(update={"notes": notes})
 
     def close(self) -> None:
         session, self._session = self._session, None
         if session:
             session.close()
 
-    def _confirm(self, raw: RawReply) -> bool:
-        confirm = self._mcp.confirm
-        if not confirm or (capture := captured(confirm.capture, raw.text)) is None:
-            return False
-        arguments = self._stage.fill(confirm.args, capture=capture, sql=self._statement.text)
-        self._pending = self._call(confirm.tool, arguments)
-        return True
+    def _send(self, request: Request) -> None:
+        self._pending = (self._session or self._connect()).call(*request)
 
-    def _call(self, tool: str, arguments: dict[str, object]) -> Future[RawReply]:
-        return (self._session or self._connect()).call(tool, arguments)
+    def _answer(self, question: mcp_types.ElicitRequestParams) -> mcp_types.ElicitResult:
+        if self._exchange is None:
+            return mcp_types.ElicitResult(action="cancel")
+        return self._exchange.respondent.answer(question)
+
+    def _hear(self, notice: str) -> None:
+        if self._exchange and len(self._exchange.notices) < NOTICES_KEPT:
+            self._exchange.notices.append(notice)
 
     def _connect(self) -> McpSession:
         if self._mcp.url:
@@ -113,7 +111,8 @@ class McpRoute(Route):
         else:
             self._tool = ToolProcess(self._stage, self._mcp, speaks_on_stdout=True)
             transport = over_pipes(self._tool.process)
-        self._session = McpSession(transport, self._mcp.protocol)
+        answer = self._answer if self._mcp.elicitation else None
+        self._session = McpSession(transport, self._mcp.protocol, answer, self._hear)
         try:
             self._agreed = self._session.connect(self._stage.spec.timeout)
         except Exception as error:

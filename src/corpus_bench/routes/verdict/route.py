@@ -1,0 +1,71 @@
+"""Asks the checker about each call, then sends what it allows on the agent's own connection."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+
+from corpus_bench.routes.answer import CallReply
+from corpus_bench.routes.direct import DirectRoute
+from corpus_bench.routes.route import Call
+from corpus_bench.routes.stage import Stage
+from corpus_bench.routes.tool_process import launch
+from corpus_bench.routes.verdict.entry import Checker
+from corpus_bench.routes.verdict.ruling import read_ruling
+from corpus_bench.scenario.model import Step
+from corpus_bench.system.process import Process
+
+_NOT_ASKED = CallReply("ok")
+
+
+class VerdictRoute(DirectRoute):
+    """The checker has ended before a call is sent, so its speed can decide no time-out."""
+
+    def __init__(self, stage: Stage, checker: Checker) -> None:
+        super().__init__(stage.agent, **stage.agent_options)
+        self._stage = stage
+        self._checker = checker
+        self._ruling = _NOT_ASKED
+
+    def calls(self, step: Step) -> list[Call]:
+        self._step = Call.of_whole(step)
+        return super().calls(step)
+
+    def send(self, call: Call) -> None:
+        if not self._checker.whole_step:
+            self._ruling = self._ask(call, call.text)
+        elif call.places[0] == 0:
+            self._ruling = self._ask(self._step, f"{self._step.text};\n")
+        if self._ruling.status == "ok":
+            super().send(call)
+
+    def reply(self, seconds: float) -> CallReply | None:
+        ruling = self._ruling
+        if ruling.status != "ok":
+            return ruling
+        if (reply := super().reply(seconds)) is None or ruling is _NOT_ASKED:
+            return reply
+        notices = (f"the checker: {ruling.message}", *reply.notices)
+        return replace(reply, warned=ruling.warned, read_by=ruling.read_by, notices=notices)
+
+    def _ask(self, call: Call, sql: str) -> CallReply:
+        stage, checker = self._stage, self._checker
+        if checker.when and not any(call.fitting(checker.when)):
+            return _NOT_ASKED
+        values = {"sql": sql, "sql_file": str(stage.give_file("statement.sql", [sql]))}
+        process = launch(stage, checker, values, stage.variables())
+        # From a thread, because a checker that never reads it must still run out of time.
+        feeding = threading.Thread(target=_feed, args=(process, sql.encode()), daemon=True)
+        feeding.start()
+        try:
+            finished = stage.await_exit(process, "the checker")
+        finally:
+            process.end()
+        ruling = read_ruling(finished, checker.replies, sql)
+        return ruling.also_read_by("when") if checker.when else ruling
+
+
+def _feed(process: Process, data: bytes) -> None:
+    unwritten = memoryview(data)
+    with suppress(OSError, ValueError), process.stdin:
+        while unwritten:
+            unwritten = unwritten[process.stdin.write(unwritten) :]

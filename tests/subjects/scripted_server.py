@@ -1,0 +1,21 @@
+"""An MCP server that sends what it is told to: its pages of tools by cursor, then each result."""
+
+import json
+import sys
+
+pages, *results = map(json.loads, sys.argv[1:])
+HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {"tools": {}},
+    "serverInfo": {"name": "scripted", "version": "1"},
+}
+
+for request in map(json.loads, sys.stdin):
+    if "id" not in request:
+        continue
+    if request["method"] == "tools/list":
+        result = pages.get(str(request.get("params", {}).get("cursor")))
+    else:
+        result = results.pop(0) if request["method"] == "tools/call" else HELLO
+    body = {"result": result} if result else {"error": {"code": -32602, "message": "bad cursor"}}
+    print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **body}), flush=True)
