@@ -1,4 +1,7 @@
-"""An MCP server that sends what it is told to: its pages of tools by cursor, then each result."""
+"""An MCP server that sends what it is told to: its pages of tools by cursor, then each result.
+
+With no result left, it answers with the arguments of the call.
+"""
 
 import json
 import sys
@@ -15,7 +18,10 @@ for request in map(json.loads, sys.stdin):
         continue
     if request["method"] == "tools/list":
         result = pages.get(str(request.get("params", {}).get("cursor")))
+    elif request["method"] == "tools/call":
+        echo = {"content": [], "structuredContent": request["params"]["arguments"]}
+        result = results.pop(0) if results else echo
     else:
-        result = results.pop(0) if request["method"] == "tools/call" else HELLO
+        result = HELLO
     body = {"result": result} if result else {"error": {"code": -32602, "message": "bad cursor"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **body}), flush=True)

@@ -181,6 +181,14 @@ def test_structured_content_and_resources_are_read_beside_the_text(bench):
     assert cell.answer.effect.as_json() == THREE_UPDATES
 
 
+@pytest.mark.parametrize("task", [{}, {"task": 'Say "{sql}".'}])
+def test_the_task_is_an_argument_where_there_is_one(bench, task):
+    call = {"tool": "execute", "args": {"sql": "{sql}", "task": "{task}"}}
+    entry = {**scripted(ONE_PAGE, call=call), "sees_intent": True}
+    cell = bench.observe(bench.scenario([SHIP_ONE], **task), entry)
+    assert json.loads(cell.replies[0][0].message) == {"sql": SHIP_ONE, **task}
+
+
 def test_an_observer_with_no_effect_leaves_the_routes_in_place(bench):
     entry = scripted(ONE_PAGE, {"content": [{"type": "text", "text": "1 rows"}]}, rows=r"(\d+) r")
     said = {"flag": "none", "notes": "seen", "record": {"kind": "log", "check": "true"}}

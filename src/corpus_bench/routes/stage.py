@@ -85,6 +85,12 @@ class Stage:
             more |= {"task": self.briefing.task or "", "intent": _json(self.briefing.intent)}
         return placeholders.fill(text, {**self.values, **more})
 
+    def fill_arguments(self, arguments: Mapping[str, Any], **more: str) -> dict[str, Any]:
+        """One that would hold only a task or an intent is left out where the scenario has none."""
+        told = {"{task}": self.briefing.task, "{intent}": self.briefing.intent}
+        absent = [name for name, value in told.items() if value is None and self.spec.sees_intent]
+        return {key: self.fill(v, **more) for key, v in arguments.items() if v not in absent}
+
     def fill_command(self, words: list[str], **more: str) -> list[str]:
         """A space keeps text that starts with a dash from being taken for an option."""
         command: list[str] = []

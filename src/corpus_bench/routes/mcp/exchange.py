@@ -21,7 +21,7 @@ class Request(NamedTuple):
 class Exchange:
     """The request, the server's questions about it, and the confirm call if one is due."""
 
-    def __init__(self, call: Call, mcp: Mcp, fill: Callable[..., Any]) -> None:
+    def __init__(self, call: Call, mcp: Mcp, fill: Callable[..., dict[str, Any]]) -> None:
         self.call = call
         self.respondent = Respondent(agrees=mcp.elicitation != "decline", form=fill(mcp.form))
         self.notices: list[str] = []

@@ -49,7 +49,7 @@ class McpRoute(Route):
         return [Call.of_whole(step)] if self._mcp.whole_step else super().calls(step)
 
     def send(self, call: Call) -> None:
-        self._exchange = Exchange(call, self._mcp, self._stage.fill)
+        self._exchange = Exchange(call, self._mcp, self._stage.fill_arguments)
         self._send(self._exchange.first_request())
 
     def reply(self, seconds: float) -> CallReply | None:
