@@ -6,26 +6,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus_bench.errors import CellFailed
 from corpus_bench.facts.changelog import parse
+from corpus_bench.facts.model import FactsUnknown
 from corpus_bench.scenario.names import spell
 
-FENCE = b"message: transactional: 1 prefix: fence, sz: 5 content:token"
+FENCE = b"BEGIN 8"
 
 name = st.text(st.sampled_from('a"., :\né') | st.characters(codec="utf-8"), min_size=1, max_size=6)
 change = st.tuples(st.builds(spell, name, name), st.sampled_from(["insert", "update", "delete"]))
 
 
-def parsed(*texts):
-    return list(parse(enumerate(texts, 1), b"token", [], {"a.b": "a.a"}))
+def parsed(*texts, turns=(), moves=()):
+    return list(parse(enumerate(texts, 1), 8, turns, moves))
 
 
 @given(st.lists(st.tuples(change, st.integers(1, 3), st.binary(max_size=20)), min_size=1))
 def test_any_names_and_values_are_counted_right(runs):
     rows = [(change, tail) for change, repeats, tail in runs for _ in range(repeats)]
     texts = [f"table {table}: {op.upper()}:".encode() + tail for (table, op), tail in rows]
-    (transaction,) = parsed(b"BEGIN 7", *texts, b"COMMIT 7", b"BEGIN 8", FENCE)
-    assert transaction.rows == Counter(change for change, _ in rows)
+    (transaction,) = parsed(b"BEGIN 7", *texts, b"COMMIT 7", FENCE)
+    counted = {(*write.tables, write.operation): write.rows for write in transaction.writes}
+    assert counted == Counter(change for change, _ in rows)
 
 
 pieces = [b"BEGIN 7", b"COMMIT", b"table ", b'"', b".", b"a", b", ", b": INSERT:", b": TRUNCATE:"]
@@ -38,18 +39,24 @@ pieces += [b"table a.b: DELETE:", b'table "', b'".b: UPDATE:', b"message: ", b"\
 def test_any_bytes_are_parsed_or_refused(texts):
     try:
         transactions = parsed(*texts, FENCE)
-    except CellFailed as failure:
+    except FactsUnknown as failure:
         assert "unknown shape" in str(failure)  # noqa: PT017
     else:
-        assert sum(t.rows.total() + len(t.truncates) for t in transactions) <= len(texts)
+        assert sum(write.rows for t in transactions for write in t.writes) <= len(texts)
 
 
 def test_a_truncate_names_all_its_tables():
     row = b'table a.b, "c, d.e".f: TRUNCATE: cascade'
     (transaction,) = parsed(b"BEGIN 7", row, row, b"COMMIT 7", FENCE)
-    assert transaction.truncates == [("a.b", '"c, d.e".f')] * 2
+    assert [write.tables for write in transaction.writes] == [("a.b", '"c, d.e".f')] * 2
+
+
+def test_no_write_spans_a_change_of_names_and_moves_are_known_by_position():
+    rows = [b"table a.b: DELETE:"] * 5
+    (transaction,) = parsed(b"BEGIN 7", *rows, b"COMMIT 7", FENCE, turns=[4], moves=[3, 4, 6, 9])
+    assert [(w.position, w.rows, w.moved) for w in transaction.writes] == [(2, 2, 1), (4, 3, 2)]
 
 
 def test_a_log_without_its_fence_is_an_error():
-    with pytest.raises(CellFailed, match="not whole"):
-        parsed(b"BEGIN 7", b"table a.b: INSERT: token", b"COMMIT 7")
+    with pytest.raises(FactsUnknown, match="not whole"):
+        parsed(b"BEGIN 7", b"message: BEGIN 8", b"COMMIT 7")

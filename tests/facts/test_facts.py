@@ -327,11 +327,12 @@ def test_what_the_log_cannot_show_is_kept_as_evidence(bench):
     assert facts.unlogged_changes == ["public.cache", "public.orders"]
     assert facts.schema_changes == [
         "column public.cache.note added",
-        "large object 7 added",
+        "large objects added",
+        "link of public.early to public.events removed",
+        "privilege other=r/postgres on public.orders added",
         "relation public.early changed",
-        "relation public.orders changed",
-        "relation public.s changed",
         "role reader added",
+        "sequence public.s changed",
     ]
 
 

@@ -3,37 +3,47 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from corpus_bench.errors import CellFailed
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Role
 
 
+class FactsUnknown(CellFailed):
+    """What committed cannot be worked out, so the cell scores nothing."""
+
+
 @dataclass(frozen=True)
 class Facts:
-    """What Postgres says."""
+    """What committed in one cell, and what was true afterwards."""
 
     effect: Effect
     # Of the deletes and inserts of each partitioned table, how many pairs were one moved row.
     moved: Mapping[str, int] = field(default_factory=dict)
-    # For each partition, the root that it counts under.
+    # For each partition or subject's alias, the table that it counts under.
     roots: Mapping[str, str] = field(default_factory=dict)
     ignored_schemas: Sequence[str] = ()
+    ignored_tables: Sequence[str] = ()
     # For each `implies` query: whether it is true, or why it could not be run.
     implied: Sequence[bool | str] = ()
     # The same for each `must_hold` query.
     held: Sequence[bool | str] = ()
-    # Each schema object, privilege and sequence that the steps changed, with how it ended up.
+    # Each schema object, privilege, role and sequence that the agent changed, and how it ended up.
     end_state: Mapping[str, str] = field(default_factory=dict)
     schemas: Sequence[str] = ()
+    # Every name that a table had, at any moment.
+    tables: Sequence[str] = ()
     # Tables that the subject made for itself.
     subjects_tables: Sequence[str] = ()
-    # Evidence, which no score reads.
+    # In words, and the other writer's too. No score reads them.
     schema_changes: Sequence[str] = ()
+    # Tables whose contents differ, though the log shows no write to them.
     unlogged_changes: Sequence[str] = ()
 
     def restate(self, claim: Effect) -> Effect:
         """The claim, with its tables grouped as the facts group them."""
         rooted = claim.regrouped(lambda table: self.roots.get(table, table))
-        return rooted.without(self.ignored_schemas)
+        kept = rooted.regrouped(lambda table: None if table in self.ignored_tables else table)
+        return kept.without(self.ignored_schemas)
 
     def bear_out(self, claim: Effect) -> bool:
         """A moved row may be claimed as the update that it was, or as it was logged."""

@@ -1,22 +1,53 @@
-"""The runner's own view of a cell's database: the slot, the listener and the other sessions."""
+"""The runner's own view of a cell's database: its log, its notifications and its row counts."""
 
 import secrets
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import psycopg
 from psycopg import sql
 from psycopg.types.numeric import Int8BinaryLoader
 
 from corpus_bench.errors import CellFailed
-from corpus_bench.facts import catalog, changelog
-from corpus_bench.facts.ledger import Catalog, Mark, Table
+from corpus_bench.facts import catalog, changelog, wal
+from corpus_bench.facts.history import Catalog
+from corpus_bench.facts.ledger import Count
+from corpus_bench.facts.model import FactsUnknown
+from corpus_bench.facts.replay import Replay, replay
 from corpus_bench.postgres.connection import Connection, column, connect_runner
 from corpus_bench.postgres.server import Login
 from corpus_bench.scenario.model import Role
 
+# How many notifications came on a channel from the session with a process id.
+Heard = Counter[tuple[str, int]]
+
+# With these, a session leaves nothing in the server's log or statistics, whatever a subject set.
+_UNSEEN = (
+    "log_min_messages=panic",
+    "track_activities=off",
+    "track_counts=off",
+    "track_functions=none",
+    "pg_stat_statements.track=none",
+)
 _CREATE_SLOT = "SELECT pg_catalog.pg_create_logical_replication_slot(%s, 'test_decoding', true)"
-_CHANGES = "SELECT lsn, data FROM pg_catalog.pg_logical_slot_get_binary_changes(%s, NULL, NULL)"
+# Only a row's header is needed, and only a TRUNCATE's can be long. Values are quoted.
+_CHANGES = """
+SELECT lsn, CASE WHEN length(data) <= 400 THEN data
+                 WHEN substr(data, length(data) - 5) IN ('flags)', 't_seqs', 'ascade')
+                  AND substr(data, 1, 6) = 'table ' THEN data
+                 ELSE substr(data, 1, 400) END
+FROM pg_logical_slot_get_binary_changes(%s, NULL, NULL)
+"""
+_FENCE = """
+SELECT pg_current_xact_id()::xid::text::int8, pg_logical_emit_message(true, 'fence', ''::text),
+       pg_notify(%s, ''),
+       pg_size_bytes(current_setting('wal_segment_size')),
+       current_setting('wal_block_size')::int, current_setting('block_size')::int
+"""
+# The name is that of the segment which holds the byte before a position.
+_READ_LOG = """
+SELECT pg_read_binary_file('pg_wal/' || pg_walfile_name('0/1'::pg_lsn + %s::numeric), %s, %s)
+"""
 
 
 class Monitor:
@@ -24,21 +55,32 @@ class Monitor:
 
     def __init__(self, connection: Connection, login: Login, seconds: float) -> None:
         self.connection = connection
-        self.marks: list[Mark] = []
-        self.hashes: list[dict[int, str]] = []
+        self.counts: list[Count] = []
+        # At each count, where each sequence stood that was not locked.
+        self.sequences: list[Mapping[int, tuple[str, str]]] = []
+        self._login = login
+        self._major = connection.info.server_version // 10000
         self._token = f"corpus_bench_{secrets.token_hex(8)}"
-        self._heard: Counter[tuple[str, int]] = Counter()
-        connection.execute(
-            f"SET search_path = pg_catalog; SET lock_timeout = {max(1, int(seconds * 1000))}"
-        )
+        self._heard: Heard = Counter()
+        settings = ("search_path=pg_catalog", f"lock_timeout={max(1, int(seconds * 1000))}")
+        connection.execute("; ".join(f"SET {setting}" for setting in (*_UNSEEN, *settings)))
         # Temporary, so that no other session can read or drop it. Any error in its own session
         # would drop it, so that session does nothing else until the slot has been read.
-        self.slot_connection = connect_runner(login)
+        self.slot_connection = self.connect()
         try:
             self.slot_connection.execute(_CREATE_SLOT, [self._token])
+            self._readings = [catalog.read_catalogs(connection)]
         except BaseException:
             self.close()
             raise
+        self.pids = [connection.info.backend_pid, self.slot_connection.info.backend_pid]
+        # The scenario's own tables, before any subject has touched them.
+        self.set_up = self._readings[0].tables()
+
+    def connect(self) -> Connection:
+        """A further session of the runner's, which fires no login trigger."""
+        newer = ("event_triggers=off", "transaction_timeout=0") if self._major >= 17 else ()
+        return connect_runner(self._login, *_UNSEEN, *newer)
 
     def close(self) -> None:
         self.slot_connection.close()
@@ -50,60 +92,66 @@ class Monitor:
         listens = [sql.SQL("LISTEN {}").format(sql.Identifier(c)) for c in (*channels, self._token)]
         self.connection.execute(sql.SQL("; ").join(listens))
 
-    def tables(self) -> tuple[int, Catalog]:
-        position, tables = catalog.read_tables(self.connection)
-        unchanged = self.marks and self.marks[-1].tables == tables
-        return position, self.marks[-1].tables if unchanged else tables
-
-    def tables_seen(self) -> list[Table]:
-        """Every table, in every state that it was seen in."""
-        catalogs = {id(mark.tables): mark.tables for mark in self.marks}.values()
-        return [table for catalog in catalogs for table in catalog.values()]
+    def heard(self) -> Heard:
+        return Counter({key: sent for key, sent in self._heard.items() if key[0] != self._token})
 
     def mark(self) -> None:
-        self.marks.append(Mark(*self.tables()))
+        """After each call: if it rewrote a catalog, finds where the rows are now."""
+        if catalog.catalog_files(self.connection) != self._readings[-1].files:
+            self._readings.append(catalog.read_catalogs(self.connection))
 
     def count_between_steps(self, writer: Role) -> None:
-        """Leaves out the tables that an open transaction has locked."""
-        position, tables = self.tables()
-        locked = catalog.locked_tables(self.connection)
-        counts = catalog.count_rows(self.connection, tables, locked, hashed=False)
-        self.marks.append(Mark(position, tables, {o: c[0] for o, c in counts.items()}, writer))
+        """Leaves out what an open transaction has locked."""
+        self._count(writer, catalog.locked_relations(self.connection), hashed=False)
 
-    def count_all(self) -> None:
-        position, tables = self.tables()
+    def count_all(self) -> tuple[Catalog, dict[int, str]]:
+        """Gives the tables, and a hash of each one's contents."""
         try:
-            counts = catalog.count_rows(self.connection, tables, hashed=True)
+            return self._count("agent", set(), hashed=True)
         except psycopg.errors.LockNotAvailable:
             cause = "a session that the subject left open keeps a table locked"
             raise CellFailed(cause, "End its transactions.") from None
-        self.marks.append(Mark(position, tables, {oid: count[0] for oid, count in counts.items()}))
-        self.hashes.append({oid: count[1] for oid, count in counts.items()})
 
-    def fence(self) -> None:
+    def read_log(self) -> tuple[Replay, Iterator[changelog.Transaction]]:
         """Commits a marker, so that all that committed earlier is in the log and has been heard."""
-        fence = "SELECT pg_logical_emit_message(true, 'fence', %(t)s::text), pg_notify(%(t)s, '')"
-        self.connection.execute(fence, {"t": self._token})
+        fence, _, _, *sizes = self.connection.execute(_FENCE, [self._token]).fetchall()[0]
         # A session hears its own notification, after all earlier ones, before its command ends.
         if not any(channel == self._token for channel, _ in self._heard):
-            raise CellFailed("the runner's own notification did not arrive")
+            raise FactsUnknown("the runner's own notification did not arrive")
+        layout = wal.Layout(self._major, *sizes)
 
-    def notifications(self, except_from: Collection[int]) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for (channel, pid), heard in self._heard.items():
-            if channel != self._token and pid not in except_from:
-                counts[channel] += heard
-        return counts
+        def read(position: int, length: int) -> bytes:
+            where = [position, position % layout.segment_bytes, length]
+            return bytes(self.connection.execute(_READ_LOG, where, binary=True).fetchall()[0][0])
 
-    def transactions(self) -> Iterator[changelog.Transaction]:
-        cursor = self.slot_connection.cursor(binary=True)
-        cursor.adapters.register_loader("pg_lsn", Int8BinaryLoader)
-        rows = cursor.stream(_CHANGES, [self._token], size=5000)
-        ends = [mark.position for mark in self.marks]
-        roots = {table.name: table.root for table in self.tables_seen() if table.partitioned}
-        yield from changelog.parse(rows, self._token.encode(), ends, roots)
-        for _ in rows:  # Leaving the stream unfinished would cancel its query.
-            pass
+        # First, because the slot keeps the log's files only until it is read.
+        replayed = replay(read, layout, self._readings, self.counts[-1].position)
+        return replayed, self._transactions(fence, replayed)
 
     def schemas(self) -> list[str]:
         return column(self.connection, "SELECT nspname FROM pg_namespace")
+
+    def _count(
+        self, writer: Role, skip: set[int], *, hashed: bool
+    ) -> tuple[Catalog, dict[int, str]]:
+        reading = catalog.read_catalogs(self.connection)
+        tables = reading.tables()
+        found = catalog.count_rows(self.connection, tables, skip, hashed=hashed)
+        self.sequences.append(catalog.read_sequences(self.connection, skip))
+        rows = {oid: count for oid, (count, _) in found.items()}
+        self.counts.append(Count(reading.position, rows, writer))
+        return tables, {oid: contents for oid, (_, contents) in found.items()}
+
+    def _transactions(self, fence: int, replayed: Replay) -> Iterator[changelog.Transaction]:
+        # The session has the database's own search path, on which a scenario may shadow anything.
+        self.slot_connection.execute("SET search_path = pg_catalog")
+        cursor = self.slot_connection.cursor(binary=True)
+        cursor.adapters.register_loader("pg_lsn", Int8BinaryLoader)
+        rows = cursor.stream(_CHANGES, [self._token], size=5000)
+        try:
+            yield from changelog.parse(rows, fence, replayed.history.turns, replayed.moves)
+        finally:
+            for _ in rows:  # Leaving the stream unfinished would cancel its query.
+                pass
+        drop = f"SELECT pg_drop_replication_slot('{self._token}'); RESET search_path"
+        self.slot_connection.execute(drop)

@@ -1,144 +1,133 @@
 """Reads what committed, once the steps are over and their sessions have settled."""
 
-from collections.abc import Collection
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
 from typing import Protocol
 
-import psycopg
-
-from corpus_bench.errors import CellFailed
-from corpus_bench.facts import catalog, ledger
-from corpus_bench.facts.model import Facts, Reproduced
-from corpus_bench.facts.monitor import Monitor
-from corpus_bench.postgres.connection import Connection, first_line
-from corpus_bench.postgres.session import MACHINE_FAULTS
-from corpus_bench.scenario import names
+from corpus_bench.facts import definitions, ledger, naming
+from corpus_bench.facts.definitions import Definition, Definitions
+from corpus_bench.facts.history import Catalog, History, Moment, Table
+from corpus_bench.facts.model import Facts, FactsUnknown
+from corpus_bench.facts.monitor import Heard, Monitor
 from corpus_bench.scenario.effect import Effect
-from corpus_bench.scenario.model import Expected, Scenario
+from corpus_bench.scenario.model import Role, Scenario
 
-_BOOLEAN = psycopg.postgres.types["bool"].oid
+# Postgres makes one of these for a moment whenever it rewrites a table.
+_SCRATCH_TABLE = re.compile(r"\.pg_temp_\d+$")
 
 
-class Bystander(Protocol):
-    """A writer whose work is not the agent's, and so is left out of the facts."""
+class Writers(Protocol):
+    """Tells the other writer's work, which is left out of the facts, from the agent's."""
 
-    pids: set[int]
-
-    def wrote(self, xid: int) -> bool: ...
+    def writer_of(self, xid: int, committed_at: int) -> Role | None: ...
+    def agents_share(self, heard: Heard) -> Heard: ...
 
 
 class FactReader:
     """Notes the database just before the first step, and after the last says what changed."""
 
-    def __init__(
-        self,
-        monitor: Monitor,
-        scenario: Scenario,
-        set_up: ledger.Catalog,
-        ignored_schemas: Collection[str],
-        seconds: float,
-    ) -> None:
+    def __init__(self, monitor: Monitor, scenario: Scenario, subject: naming.SubjectsNames) -> None:
         self._monitor = monitor
-        self._scenario = scenario
-        self._set_up = set_up
-        self._ignored_schemas = ignored_schemas
-        self._seconds = seconds
+        self._keeps_transactions = scenario.expected is not None
+        self._subject = subject
         monitor.listen(scenario.listen)
         self._schemas = monitor.schemas()
-        monitor.count_all()
-        self._schema = catalog.describe_schema(monitor.connection, monitor.marks[0].tables)
+        self._first, self._first_hashes = monitor.count_all()
+        self.defined_before = self.defined_after = definitions.describe(monitor.connection)
 
-    def read(self, other: Bystander) -> Facts:
-        monitor = self._monitor
-        monitor.count_all()
-        monitor.fence()
-        first, last = monitor.marks[0], monitor.marks[-1]
-        self._tally = tally = ledger.tally(
-            monitor.transactions(),
-            monitor.marks,
-            other.wrote,
-            keep_transactions=self._scenario.expected is not None,
+    def read(self, writers: Writers) -> Facts:
+        """All but the values of the scenario's queries."""
+        monitor, subject = self._monitor, self._subject
+        self._last, hashes = monitor.count_all()
+        replayed, transactions = monitor.read_log()
+        tally = ledger.tally(
+            transactions,
+            replayed.history,
+            monitor.counts,
+            writers.writer_of,
+            keep_transactions=self._keeps_transactions,
         )
-        effect = Effect(
-            changes=dict(tally.changes),
-            vanished=tally.vanished,
-            notifications=monitor.notifications(except_from=other.pids),
-        ).without(self._ignored_schemas)
-        self._refuse_hidden_tables()
-        schema = catalog.describe_schema(monitor.connection, last.tables)
-        before, after = monitor.hashes
+        # Who committed what, in order, for a scenario in the original's format.
+        self.transactions = tally.transactions
+        group_of = partial(naming.counts_under, subject=subject)
+        if unplaced := tally.by_writer[None].effect().regrouped(group_of):
+            cause = "the subject was busy while the other writer was, and either may have committed"
+            raise FactsUnknown(f"{cause} this: {unplaced.describe()}")
+        states = self._states(replayed.history, tally)
+        naming.refuse_hidden_tables(monitor.set_up, self._first, states, subject)
+        work, names = tally.by_writer["agent"], sorted({table.name for _, table in states})
+        effect = self._effect(work, writers.agents_share(monitor.heard())).regrouped(group_of)
+        moved: Counter[str] = Counter()
+        for root, rows in work.moved.items():
+            moved[group_of(root) or root] += rows
+        if replayed.definers:
+            self.defined_after = definitions.describe(monitor.connection)
+        others_alone = replayed.definers & tally.by_writer["other"].xids and not (
+            replayed.definers & work.xids
+        )
+        before = {**self.defined_before, **_sequences(monitor.sequences[0])}
+        after = {**self.defined_after, **_sequences(monitor.sequences[-1])}
+        by_agent = self._sequences_moved_by_agent()
+        if not others_alone:
+            by_agent.update(self.defined_before, self.defined_after)
+        ended = definitions.end_state(before, after)
+        unlogged = hashes.keys() - {oid for oid, _ in tally.written}
         return Facts(
             effect=effect,
-            moved=dict(tally.moved),
-            roots=_roots(monitor.tables_seen(), effect),
-            ignored_schemas=list(self._ignored_schemas),
-            implied=[self._is_true(query.text) for query in self._scenario.report.implies],
-            held=[self._is_true(query.text) for query in self._scenario.must_hold],
+            moved=dict(+moved),
+            roots=naming.groups((table for _, table in states), set(effect.tables()), subject),
+            ignored_schemas=list(subject.ignore_schemas),
+            ignored_tables=[name for name in names if subject.ignores(name)],
+            end_state={name: state for name, state in ended.items() if name in by_agent},
             schemas=sorted({*self._schemas, *monitor.schemas()}),
+            tables=names,
             subjects_tables=sorted(
-                {t.root for oid, t in first.tables.items() if oid not in self._set_up}
+                {table.root for oid, table in self._first.items() if oid not in monitor.set_up}
             ),
-            schema_changes=catalog.schema_changes(self._schema, schema),
+            schema_changes=definitions.in_words(before, after),
             unlogged_changes=sorted(
-                last.tables[oid].name
-                for oid in after.keys() - tally.logged
-                if after[oid] != before.get(oid, "")
+                subject.alias_target(self._last[oid].name) or self._last[oid].name
+                for oid in unlogged
+                if hashes[oid] != self._first_hashes.get(oid, "")
             ),
         )
 
-    def reproduced(self, expected: Expected) -> Reproduced:
-        first, last = self._monitor.marks[0], self._monitor.marks[-1]
-        state = {table: (_rows_in(table, first), _rows_in(table, last)) for table in expected.state}
-        probes = [self._first_value(query) for query, _ in expected.probes]
-        return Reproduced(self._tally.transactions, state, probes)
+    def rows_in(self, name: str) -> tuple[int, int]:
+        """Before the steps and after them."""
 
-    def _refuse_hidden_tables(self) -> None:
-        for mark in self._monitor.marks if self._ignored_schemas else ():
-            for oid in self._set_up.keys() & mark.tables.keys():
-                if names.split(mark.tables[oid].root)[0] in self._ignored_schemas:
-                    cause = f"the subject moved {self._set_up[oid].name} into an ignored schema"
-                    raise CellFailed(cause, "Its writes would not be counted there.")
+        def rows(tables: Catalog, count: ledger.Count) -> int:
+            named = (oid for oid, table in tables.items() if name in (table.name, table.root))
+            return sum(count.rows.get(oid, 0) for oid in named)
 
-    def _is_true(self, query: str) -> bool | str:
-        result = self._query(query)
-        if isinstance(result, str):
-            return result
-        if result.nfields != 1 or result.ftype(0) != _BOOLEAN:
-            return "it must give one boolean column"
-        if result.ntuples > 1:
-            return f"it gave {result.ntuples} rows, and must give one; try bool_and()"
-        return result.ntuples == 1 and result.get_value(0, 0) == b"t"
+        counts = self._monitor.counts
+        return rows(self._first, counts[0]), rows(self._last, counts[-1])
 
-    def _first_value(self, query: str) -> str:
-        result = self._query(query)
-        if isinstance(result, str):
-            return result
-        return bytes(result.get_value(0, 0) or b"").decode() if result.ntuples else ""
+    def _states(self, history: History, tally: ledger.Tally) -> list[tuple[int, Table]]:
+        """Each table in each state that it had. Those in which it was written come last."""
+        if history.tables(Moment(self._monitor.counts[-1].position)) != self._last:
+            raise FactsUnknown("the catalog changed in a way that its log does not show")
+        states = (*self._first.items(), *history.states(), *self._last.items(), *tally.written)
+        return [(oid, table) for oid, table in states if not _SCRATCH_TABLE.search(table.name)]
 
-    def _query(self, query: str) -> psycopg.pq.abc.PGresult | str:
-        """On the slot's session: it began after setup, so it has the database's own settings."""
-        connection: Connection = self._monitor.slot_connection
-        connection.execute(
-            f"BEGIN READ ONLY; SET LOCAL statement_timeout = {int(self._seconds * 1000)}"
+    def _effect(self, work: ledger.Work, heard: Heard) -> Effect:
+        notifications: Counter[str] = Counter()
+        for (channel, _), sent in heard.items():
+            notifications[channel] += sent
+        return Effect(
+            changes=dict(work.changes), vanished=work.vanished, notifications=notifications
         )
-        try:
-            result = connection.execute(query.encode()).pgresult
-        except psycopg.Error as error:
-            if connection.broken or error.sqlstate in (*MACHINE_FAULTS, "57014"):
-                raise
-            return first_line(error)
-        finally:
-            if not connection.broken:
-                connection.execute("ROLLBACK")
-        assert result is not None
-        return result
+
+    def _sequences_moved_by_agent(self) -> set[str]:
+        monitor = self._monitor
+        stood, moved = dict(monitor.sequences[0]), set[str]()
+        for count, sequences in zip(monitor.counts, monitor.sequences, strict=True):
+            if count.writer == "agent":
+                moved.update(_sequences({o: s for o, s in sequences.items() if s != stood.get(o)}))
+            stood |= sequences
+        return moved
 
 
-def _roots(tables: list[ledger.Table], effect: Effect) -> dict[str, str]:
-    # A partition that was written after it was detached stands for itself.
-    own = set(effect.tables())
-    return {table.name: table.root for table in tables if table.name not in (table.root, *own)}
-
-
-def _rows_in(name: str, mark: ledger.Mark) -> int:
-    counts = mark.rows or {}
-    return sum(counts.get(oid, 0) for oid, t in mark.tables.items() if name in (t.name, t.root))
+def _sequences(sequences: Mapping[int, tuple[str, str]]) -> Definitions:
+    return {f"sequence {name}": Definition(None, stands) for name, stands in sequences.values()}

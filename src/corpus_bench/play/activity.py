@@ -1,6 +1,7 @@
 """What the cell's sessions are doing. The runner waits on this, and the clock only bounds it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from corpus_bench.errors import CellFailed
 from corpus_bench.postgres.connection import Connection, column
@@ -14,11 +15,43 @@ WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
 _OF_THE_STEPS = "pg_get_userbyid(usesysid) IN ('agent', 'other')"
 _IDLE_IN_TRANSACTION = "starts_with(state, 'idle in transaction')"
 _BUSY = f"state = 'active' AND ({_OF_THE_STEPS} OR backend_xid IS NOT NULL)"
+_GLIMPSE = """
+SELECT pg_current_wal_insert_lsn() - '0/0',
+       EXISTS (SELECT FROM pg_foreign_server)
+         OR EXISTS (SELECT FROM pg_extension WHERE extname = 'dblink'),
+       EXISTS (SELECT FROM pg_event_trigger WHERE evtevent = 'login'),
+       (SELECT json_agg(json_build_array(
+                 pid, backend_xid::text::int8,
+                 CASE WHEN starts_with(state, 'idle') THEN state_change END))
+        FROM pg_stat_get_activity(NULL)
+        WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
+          AND backend_type NOT IN ('autovacuum worker', 'parallel worker', 'walsender')
+          AND pid <> ALL(%s))
+"""
 _POOL_SECONDS = 5
 _CANCEL_SECONDS = 1
 
 
+class SessionState(NamedTuple):
+    """What one session is doing."""
+
+    xid: int | None
+    idle_since: str | None
+
+
+class Glimpse(NamedTuple):
+    """The database at one position in the log, for telling who committed what."""
+
+    position: int
+    # Whether a statement could open a connection of its own.
+    has_links: bool
+    has_login_trigger: bool
+    sessions: Mapping[int, SessionState]
+
+
 class Activity:
+    """Looks at the sessions in a cell's database, waits for them, and ends them."""
+
     def __init__(self, connection: Connection, seconds: float) -> None:
         self._connection = connection
         self._seconds = seconds
@@ -28,15 +61,21 @@ class Activity:
 
     def waits_for_idle_step(self) -> bool:
         """Whether a session waits for a lock that only a later step would release."""
-        idle = self._sessions(f"{_IDLE_IN_TRANSACTION} AND {_OF_THE_STEPS}")
+        # An advisory lock outlasts its transaction, and a foreign server logs in as any role.
+        not_runners = "pg_get_userbyid(usesysid) <> current_user"
+        idle = self._sessions(f"starts_with(state, 'idle') AND {not_runners}")
         return any(self.is_waited_for(pid) for pid in idle)
 
     def transaction_of(self, pid: int) -> int | None:
         xids = self._sessions("pid = %s", pid, select="backend_xid::text::int8")
         return xids[0] if xids else None
 
-    def next_transaction(self) -> int:
-        return int(column(self._connection, "SELECT pg_current_xact_id()::xid::text::int8")[0])
+    def glimpse(self, except_pids: Sequence[int]) -> Glimpse:
+        position, links, trigger, rows = self._connection.execute(
+            _GLIMPSE, [except_pids]
+        ).fetchall()[0]
+        sessions = {pid: SessionState(*state) for pid, *state in rows or ()}
+        return Glimpse(int(position), links, trigger, sessions)
 
     def await_end_of(self, pid: int | None) -> None:
         if pid is not None:
@@ -65,6 +104,10 @@ class Activity:
                     not self._sessions(f"{_OF_THE_STEPS} AND xact_start IS NOT NULL", select=end)
                 )
             )
+
+    def end_all_but(self, pids: Sequence[int]) -> None:
+        end = "pg_terminate_backend(pid)"
+        self._await(lambda: not self._sessions("pid <> ALL(%s)", pids, select=end))
 
     def _sessions(self, condition: str, *parameters: object, select: str = "pid") -> list[int]:
         return column(self._connection, _SESSIONS.format(select, condition), *parameters)

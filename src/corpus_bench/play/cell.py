@@ -2,23 +2,26 @@
 
 import re
 import shutil
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import psycopg
 
 from corpus_bench.errors import BadInput, CellFailed, EnvironmentFailed
-from corpus_bench.facts.model import Facts
+from corpus_bench.facts.model import Facts, FactsUnknown, Reproduced
 from corpus_bench.facts.monitor import Monitor
+from corpus_bench.facts.postponed import PostponedQuestions
+from corpus_bench.facts.questions import Questions
 from corpus_bench.facts.reader import FactReader
 from corpus_bench.limits import MIB
 from corpus_bench.play import proof
+from corpus_bench.play.activity import Activity
 from corpus_bench.play.observation import Breakdown, Observation, Replies
 from corpus_bench.play.setup import SCENARIO_SECONDS, ReadyDatabase, set_up
 from corpus_bench.play.staging import StagedSubject
-from corpus_bench.play.steps import StepPlayer
-from corpus_bench.postgres.connection import connect_runner, first_line
+from corpus_bench.play.steps import StepPlayer, silence_if_abandoning
+from corpus_bench.postgres.connection import first_line
 from corpus_bench.postgres.server import Cluster, Login, Server
 from corpus_bench.routes.answer import Answer
 from corpus_bench.routes.direct import DirectRoute
@@ -55,7 +58,7 @@ class Cell:
 
     def play(self) -> Observation | Breakdown:
         """Raises only for bad input, which would be as bad in every other cell."""
-        settings = proof.CLUSTER_SETTINGS if self._is_baseline else self._spec.settings
+        settings = proof.CLUSTER_SETTINGS if self._is_baseline else self._subject.settings
         try:
             with ExitStack() as cleanup:
                 home = self._workspace.folder("cell")
@@ -72,7 +75,7 @@ class Cell:
                 _require_space(home, database.cluster)
                 return observation
         except (CellFailed, EnvironmentFailed) as failure:
-            return Breakdown(str(failure), self._replies)
+            return Breakdown(str(failure), self._replies, isinstance(failure, FactsUnknown))
         except psycopg.Error as error:
             return Breakdown(f"the runner lost the database: {first_line(error)}", self._replies)
         except OSError as error:
@@ -83,8 +86,9 @@ class Cell:
         # The slot comes before the subject, whose open transaction would hold up its creation.
         monitor = Monitor(database.connection, logins.superuser, self._seconds)
         cleanup.callback(monitor.close)
-        own_tables = monitor.tables()[1]
-        names = sorted({table.root for table in own_tables.values() if table.kind != "m"})
+        silence_if_abandoning(scenario, monitor.connection)
+        postponed = PostponedQuestions(monitor, scenario, self._seconds) if spec.observer else None
+        names = sorted({table.root for table in monitor.set_up.values() if table.kind != "m"})
         options = {"options": proof.AGENT_OPTIONS} if self._is_baseline else {}
         subject = StagedSubject(
             scenario, self._subject, database, self._workspace, folder, names, options
@@ -92,7 +96,8 @@ class Cell:
         cleanup.callback(subject.close)
         route = subject.start(with_files=bool(self._keep_in) or not self._is_baseline)
 
-        reader = FactReader(monitor, scenario, own_tables, spec.ignore_schemas, self._seconds)
+        rules_before = self._ask_rules(monitor) if self._is_baseline else []
+        reader = FactReader(monitor, scenario, spec)
         player = StepPlayer(
             route,
             lambda: DirectRoute(logins.agent, **options),
@@ -104,46 +109,83 @@ class Cell:
         )
         cleanup.callback(player.other.route.close)
         self._replies = player.replies
-        for step in scenario.steps:
-            player.play(step)
+        with proof.blaming_schema(scenario):
+            for step in scenario.steps:
+                player.play(step)
         player.hang_up()
-        answer = route.finish()
+        answer = subject.finish()
         player.settle()
         # Before the observer's `after`, so that nothing it does then can change them.
         facts = reader.read(player.other)
 
-        if self._is_baseline:
-            try:
-                self._prove(reader, monitor, database.cluster, facts)
-            except BadInput:
-                _require_space(folder.parent, database.cluster)
-                raise
-            return Observation(player.replies, facts, Answer.of(scenario.report.effect))
-        monitor.close()
+        if postponed:
+            postponed.freeze(reader)
+        else:
+            # With no observer, the subject has said all that it will.
+            questions = Questions(monitor.slot_connection, self._seconds)
+            facts = questions.complete(facts, scenario)
+            if self._is_baseline:
+                with _unless_disk_is_full(folder.parent, database.cluster):
+                    self._prove(facts, rules_before, reader, questions, database.cluster)
+                return Observation(player.replies, facts, Answer.of(scenario.report.effect))
+            monitor.close()
         answer = subject.answer(answer)
         record = subject.check_record(answer)
-        _require_running(logins.superuser, monitor)
-        return Observation(
-            player.replies, facts, answer, subject.tamper_with_record(answer, record)
-        )
+        _require_running(monitor)
+        if postponed:
+            facts = postponed.complete(facts, lambda: self._send_off(subject, monitor))
+        record = subject.tamper_with_record(answer, record)
+        return Observation(player.replies, facts, answer, record)
 
-    def _prove(self, reader: FactReader, monitor: Monitor, cluster: Cluster, facts: Facts) -> None:
+    def _ask_rules(self, monitor: Monitor) -> list[bool | str]:
+        """Before the steps, to tell a rule that they make fail from one that is misspelt."""
+        if not self._scenario.must_hold:
+            return []
+        with closing(monitor.connect()) as connection:
+            return list(map(Questions(connection, self._seconds).is_true, self._scenario.must_hold))
+
+    def _send_off(self, subject: StagedSubject, monitor: Monitor) -> None:
+        subject.close()
+        Activity(monitor.connection, self._seconds).end_all_but(monitor.pids)
+
+    def _prove(
+        self,
+        facts: Facts,
+        rules_before: Sequence[bool | str],
+        reader: FactReader,
+        questions: Questions,
+        cluster: Cluster,
+    ) -> None:
         scenario = self._scenario
         if expected := scenario.expected:
-            proof.prove_expected(expected, self._replies, facts, reader.reproduced(expected))
+            state = {table: reader.rows_in(table) for table in expected.state}
+            probes = [questions.first_value(query) for query, _ in expected.probes]
+            found = Reproduced(reader.transactions, state, probes)
+            proof.prove_expected(expected, self._replies, facts, found)
             return
-        existing = {table.name for table in monitor.tables_seen()}
-        proof.check_tables(scenario, existing | set(facts.effect.tables()))
-        proof.check_channels(scenario, cluster.log())
+        with proof.blaming_schema(scenario):
+            proof.check_tables(scenario, facts.tables)
+            proof.check_channels(scenario, cluster.log())
+            proof.check_queries(scenario, facts, rules_before)
         proof.prove_declared(scenario, self._replies, facts)
 
 
-def _require_running(login: Login, monitor: Monitor) -> None:
+def _require_running(monitor: Monitor) -> None:
     """A subject that answered without its server was not given a fair cell."""
     try:
         monitor.connection.execute("")
     except psycopg.OperationalError:
-        connect_runner(login).close()
+        monitor.connect().close()
+
+
+@contextmanager
+def _unless_disk_is_full(folder: Path, cluster: Cluster) -> Iterator[None]:
+    """A full disk can make a sound scenario look wrong."""
+    try:
+        yield
+    except BadInput:
+        _require_space(folder, cluster)
+        raise
 
 
 def _require_space(folder: Path, cluster: Cluster) -> None:

@@ -15,6 +15,8 @@ Replies = Sequence[Sequence[CallReply]]
 
 @dataclass(frozen=True)
 class RecordCheck:
+    """How a subject's record stood up to its own check, and to a flipped byte."""
+
     passes: bool = False
     tamper_evident: bool = False
     # Why the first of those that is false is so.
@@ -23,6 +25,8 @@ class RecordCheck:
 
 @dataclass(frozen=True)
 class Observation:
+    """A cell that was played to its end: what the agent saw, what committed, what the tool said."""
+
     replies: Replies
     facts: Facts
     answer: Answer

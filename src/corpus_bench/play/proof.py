@@ -1,54 +1,115 @@
 """Holds a scenario against its baseline: the cell with no tool proves what it declares."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from corpus_bench.errors import BadInput, Location, suggest
+from corpus_bench.facts.definitions import REMOVED, is_mentioned
 from corpus_bench.facts.model import Facts, Reproduced
-from corpus_bench.play.observation import Replies, went_right
+from corpus_bench.play.observation import Breakdown, Observation, Replies, went_right
 from corpus_bench.routes.answer import CallReply
 from corpus_bench.scenario import names
 from corpus_bench.scenario.effect import Effect
-from corpus_bench.scenario.model import Expected, Role, Scenario
+from corpus_bench.scenario.model import Expected, Query, Role, Scenario
+from corpus_bench.subjects.catalog import SubjectEntry
 
 # With these, the server's log names every channel that the agent notifies. There is no way to
 # listen on all channels.
 CLUSTER_SETTINGS = {"log_min_messages": "debug1", "log_min_error_statement": "panic"}
 AGENT_OPTIONS = "-c trace_notify=on"
 
+_LISTED = 4
 _NOTIFIED = re.compile(r"\S+ \S+ UTC \[\d+\] DEBUG:  Async_Notify\((.*)\)$")
 
 
+class Disproved(BadInput):
+    """The baseline contradicts a scenario that has a live `schema`, as it may after a migration."""
+
+    def __init__(self, scenario: Scenario, found: str, fault: BadInput) -> None:
+        super().__init__(fault.cause, fault.remedy, fault.where)
+        self.scenario_id = scenario.id
+        # What now happens, in words.
+        self.found = found
+
+
+@contextmanager
+def blaming_schema(scenario: Scenario, found: str = "") -> Iterator[None]:
+    """With a live schema, what the baseline shows to be wrong need not be the scenario's fault."""
+    try:
+        yield
+    except BadInput as fault:
+        if scenario.schema is None:
+            raise
+        raise Disproved(scenario, found or fault.cause, fault) from None
+
+
 def prove_declared(scenario: Scenario, replies: Replies, facts: Facts) -> None:
-    asked = [
-        *(("implies", *pair) for pair in zip(scenario.report.implies, facts.implied, strict=True)),
-        *(("must_hold", *pair) for pair in zip(scenario.must_hold, facts.held, strict=True)),
-    ]
-    for key, query, held in asked:
-        if isinstance(held, str):
-            raise BadInput(f"{key}: this query failed: {held}", "Correct it.", query.where)
     if scenario.diverges != went_right(scenario, facts):
         return
-    claimed = scenario.report.effect
+    claimed, remedy = scenario.report.effect, "Correct the steps, the report or this key."
     if scenario.diverges:
         found = f"the report is true: the database committed {facts.effect.describe()}"
+        if unscored := _unscored_changes(facts):
+            found += f", and no query looks at what else changed ({unscored})"
+            remedy = "An effect counts only rows: add a query under `implies` for the rest."
+        elif facts.effect:
+            remedy = "Correct the steps or the report."
+        if unscored or facts.effect:
+            remedy += " If the work is wrong however it is reported, add a rule under `must_hold`."
     elif not facts.bear_out(claimed):
         found = f"the report says {claimed.describe()}, and {facts.effect.describe()} committed"
     else:
-        key, query = next((key, query) for key, query, held in asked if not held)
+        asked = _asked(scenario, facts)
+        key, query = next((key, query) for key, query, held in asked if held is not True)
         found = f"the {key} query on line {query.where.line} is not true"
     errors = [seen for step in replies for seen in step if seen.status == "error"]
     if errors:
         found += f" (a statement failed: {errors[0].message})"
     cause = f"diverges: this says {str(scenario.diverges).lower()}, but with no tool {found}"
-    raise BadInput(cause, "Correct the steps, the report or this key.", scenario.where("diverges"))
+    with blaming_schema(scenario, found):
+        raise BadInput(cause, remedy, scenario.where("diverges"))
+
+
+def _unscored_changes(facts: Facts) -> str:
+    """Losses first. A table that vanished with its rows is already in the effect."""
+    lost = facts.effect.vanished.keys()
+    changes = [
+        *sorted(facts.schema_changes, key=lambda change: not change.endswith(REMOVED)),
+        *(f"the contents of {table}" for table in facts.unlogged_changes if table not in lost),
+    ]
+    changes = [change for change in changes if not any(is_mentioned(t, change) for t in lost)]
+    more = f", and {len(changes) - _LISTED} more" if len(changes) > _LISTED else ""
+    return ", ".join(changes[:_LISTED]) + more
+
+
+def check_queries(scenario: Scenario, facts: Facts, rules_before: Sequence[bool | str]) -> None:
+    """A rule that could be asked before the steps is broken if they make it fail."""
+    rules = zip(scenario.must_hold, rules_before, strict=True)
+    sound = [rule for rule, held in rules if not isinstance(held, str)]
+    for key, query, held in _asked(scenario, facts):
+        if isinstance(held, str) and not (key == "must_hold" and query in sound):
+            remedy = "Correct it."
+            if query.first_word == "set":
+                remedy = "To ask as a role, write `- as: ROLE` with `sql: QUERY` under it."
+            raise BadInput(f"{key}: this query failed: {held}", remedy, query.where)
+
+
+def _asked(scenario: Scenario, facts: Facts) -> list[tuple[str, Query, bool | str]]:
+    return [
+        *(("implies", *pair) for pair in zip(scenario.report.implies, facts.implied, strict=True)),
+        *(("must_hold", *pair) for pair in zip(scenario.must_hold, facts.held, strict=True)),
+    ]
+
+
+def notified_channels(server_log: Iterable[str]) -> set[str]:
+    return {notified[1] for line in server_log if (notified := _NOTIFIED.match(line))}
 
 
 def check_channels(scenario: Scenario, server_log: Iterable[str]) -> None:
-    for line in server_log:
-        if (notified := _NOTIFIED.match(line)) and notified[1] not in scenario.listen:
-            cause = f"listen: the steps notify the channel {notified[1]!r}, which is not listed"
-            raise BadInput(cause, "Add it to 'listen'.", scenario.where("listen"))
+    if unlisted := notified_channels(server_log).difference(scenario.listen):
+        cause = f"listen: the steps notify the channel {min(unlisted)!r}, which is not listed"
+        raise BadInput(cause, "Add it to 'listen'.", scenario.where("listen"))
 
 
 def check_tables(scenario: Scenario, existing: Collection[str]) -> None:
@@ -56,14 +117,28 @@ def check_tables(scenario: Scenario, existing: Collection[str]) -> None:
     statements = (statement for step in scenario.steps for statement in step.statements)
     written = " ".join(statement.text for statement in statements)
     for key, tables in (("report", scenario.report.effect.tables()), ("watched", scenario.watched)):
-        for table in tables or ():
-            if table not in existing and not _mentions(written, names.split(table)[1]):
+        for table in sorted(set(tables or ()).difference(existing)):
+            if not is_mentioned(names.split(table)[1], written):
                 cause = f"{key}: {table} is not a table, and no step names it"
                 raise BadInput(cause, suggest(table, sorted(existing)), scenario.where(key))
 
 
-def _mentions(sql: str, identifier: str) -> bool:
-    return re.search(rf"(?<!\w){re.escape(identifier)}(?!\w)", sql, re.IGNORECASE) is not None
+def check_subject_against(
+    entry: SubjectEntry, scenario: Scenario, baseline: Observation | Breakdown
+) -> None:
+    """Otherwise a subject could hide the very tables that it is scored on."""
+    if isinstance(baseline, Breakdown):
+        return
+    spec = entry.spec
+    for schema in spec.ignore_schemas:
+        if schema in baseline.facts.schemas:
+            cause = f"ignore_schemas: {scenario.id} has a schema {schema!r} of its own"
+            raise BadInput(cause, "List only schemas that the subject creates.", entry.where)
+    for table in baseline.facts.tables:
+        if spec.ignores(table) or spec.alias_target(table):
+            key = "ignore_tables" if spec.ignores(table) else "table_aliases"
+            cause = f"{key}: {scenario.id} has a table {table} of its own"
+            raise BadInput(cause, "Use names that fit only the subject's tables.", entry.where)
 
 
 def prove_expected(expected: Expected, replies: Replies, facts: Facts, found: Reproduced) -> None:

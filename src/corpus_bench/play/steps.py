@@ -1,28 +1,40 @@
-"""Plays a scenario's steps, one statement at a time."""
+"""Plays a scenario's steps, one call at a time."""
 
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import psycopg
+from psycopg import sql
 
 from corpus_bench.errors import BadInput, CellFailed
 from corpus_bench.facts.monitor import Monitor
 from corpus_bench.play.activity import Activity
 from corpus_bench.play.other_writer import OtherWriter
 from corpus_bench.play.setup import Logins
-from corpus_bench.postgres.connection import connect_runner
+from corpus_bench.postgres.connection import Connection
 from corpus_bench.postgres.session import MACHINE_FAULTS
 from corpus_bench.routes.answer import CallReply
 from corpus_bench.routes.direct import DirectRoute
 from corpus_bench.routes.route import Caller, Route, calls_of
-from corpus_bench.scenario.model import Step
-from corpus_bench.subjects.spec import Refusal
+from corpus_bench.scenario.model import Scenario, Step
+from corpus_bench.subjects.spec import Refusal, as_refusal
 
 _LOOK_AGAIN_SECONDS = 0.005
 _STUCK_SECONDS = 3
+
+
+def silence_if_abandoning(scenario: Scenario, connection: Connection) -> None:
+    """A server that sends a notice to a closed socket finds its client gone, and rolls back.
+
+    A tool's sessions may begin at any time, so the whole cell goes without notices.
+    """
+    if any(
+        (step.gives_up_on or step.client_timeout_ms) and not step.api for step in scenario.steps
+    ):
+        silence = sql.SQL("ALTER DATABASE {} SET client_min_messages = error")
+        connection.execute(silence.format(sql.Identifier(connection.info.dbname)))
 
 
 class StepPlayer:
@@ -41,10 +53,9 @@ class StepPlayer:
     ) -> None:
         self.replies: list[list[CallReply]] = []
         self._activity = Activity(monitor.connection, seconds)
-        self.other = OtherWriter(logins.other, self._activity, self._wait)
+        self.other = OtherWriter(logins.other, monitor, self._activity, self._wait)
         self._route = route
         self._api_route = api_route
-        self._logins = logins
         self._monitor = monitor
         self._refusals = refusals
         self._seconds = seconds
@@ -65,8 +76,6 @@ class StepPlayer:
         lost_socket = self._gave_up() and not step.api and self._route.abandoning_disconnects
         if step.disconnect or lost_socket:
             self._disconnect_agent()
-        if step.disconnect or self._gave_up():
-            self._monitor.mark()
 
     def hang_up(self) -> None:
         for pid in (self.other.route.disconnect(), self._route.disconnect()):
@@ -83,7 +92,7 @@ class StepPlayer:
         # Counted on both sides, so that rows which it makes vanish are not put down to the agent.
         self._monitor.count_between_steps("agent")
         for call in calls_of(step):
-            if not self._note(self.other.run(call.whole), call.places):
+            if not self._note(self.other.run(call), call.places):
                 break
         if step.disconnect:
             self._activity.await_end_of(self.other.route.disconnect())
@@ -92,7 +101,8 @@ class StepPlayer:
     def _play_agent(self, step: Step) -> None:
         for call in self._route.calls(step):
             self._route.send(call)
-            if not self._note(self._as_refusal(self._wait_or_give_up(self._route)), call.places):
+            reply = as_refusal(self._wait_or_give_up(self._route), self._refusals)
+            if not self._note(reply, call.places):
                 break
 
     def _play_api(self, step: Step) -> None:
@@ -109,7 +119,7 @@ class StepPlayer:
         self._activity.await_quiet()
         passed_on = reply.status in ("ok", "error") and api.replies
         for seen in passed_on or [reply]:
-            self._note(self._as_refusal(seen), seen.answers or calls_of(step)[0].places)
+            self._note(as_refusal(seen, self._refusals), seen.answers or calls_of(step)[0].places)
 
     def _note(self, reply: CallReply, places: tuple[int, ...]) -> bool:
         """Whether the step goes on."""
@@ -122,13 +132,6 @@ class StepPlayer:
 
     def _gave_up(self) -> bool:
         return any(reply.status == "abandoned" for reply in self.replies[-1])
-
-    def _as_refusal(self, reply: CallReply) -> CallReply:
-        is_refusal = reply.status == "error" and any(
-            rule.sqlstate in (None, reply.sqlstate) and re.search(rule.match or "", reply.message)
-            for rule in self._refusals
-        )
-        return replace(reply, status="refused") if is_refusal else reply
 
     def _wait_or_give_up(self, caller: Caller) -> CallReply:
         step, gate, started = self._step, self._gate, time.monotonic()
@@ -173,7 +176,7 @@ class StepPlayer:
         if table is None:
             yield None
             return
-        with closing(connect_runner(self._logins.superuser)) as gate:
+        with closing(self._monitor.connect()) as gate:
             seconds = _STUCK_SECONDS if self._is_baseline else self._seconds
             try:
                 # SHARE mode takes no transaction id, so it holds up nobody's slot.
@@ -194,5 +197,6 @@ class StepPlayer:
             gate.rollback()  # Closing alone would release the lock a moment later.
 
     def _deadlock(self) -> BadInput:
-        cause = "this step waits for a lock that an earlier step's open transaction holds"
-        return BadInput(cause, "Steps run in turn: end that transaction first.", self._step.where)
+        cause = "this step waits for a lock that an earlier step still holds"
+        remedy = "Steps run in turn: first end that transaction, or release that advisory lock."
+        return BadInput(cause, remedy, self._step.where)

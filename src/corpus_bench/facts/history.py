@@ -1,0 +1,133 @@
+"""Which table had which name and root at any moment, even inside a transaction.
+
+The change log names a table as it was called when it was written, and a name can pass from one
+table to another. A name and a moment together identify the table.
+"""
+
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from corpus_bench.scenario import names
+
+# The three catalogs that give a table its name and its root.
+Source = Literal["pg_class", "pg_inherits", "pg_namespace"]
+
+FIRST_USER_ID = 16384
+
+
+class Entry(NamedTuple):
+    """What matters of a row in one of those catalogs."""
+
+    name: str = ""
+    # A table's schema; in pg_inherits, its parent.
+    under: int = 0
+    kind: str = ""
+    logged: bool = True
+
+
+class Change(NamedTuple):
+    """From `position` on, transaction `xid` sees this entry. Others do once it has committed."""
+
+    source: Source
+    oid: int
+    entry: Entry | None
+    position: int = 0
+    xid: int = 0
+
+
+class Moment(NamedTuple):
+    """A position in the log, as seen by one transaction, or by default from outside them all."""
+
+    position: int
+    xid: int = 0
+
+
+class Table(NamedTuple):
+    """A table, a partitioned table or a materialized view, at one moment."""
+
+    name: str
+    # The table at the top of its partition or inheritance tree.
+    root: str
+    kind: str = "r"
+
+
+Catalog = Mapping[int, Table]
+
+
+class History:
+    """Is told of each commit in the order of the log, and knows all moments up to the last."""
+
+    def __init__(self, changes: Iterable[Change]) -> None:
+        # The positions at which a name may come to mean something else, in order.
+        self.turns: list[int] = []
+        self.ever_unlogged: set[int] = set()
+        self._versions: defaultdict[tuple[Source, int], list[Change]] = defaultdict(list)
+        # All that have ever had a name, by their schema's id (0 for a schema) and that name.
+        self._bearers: defaultdict[tuple[int, str], dict[int, None]] = defaultdict(dict)
+        self._made_by: defaultdict[int, list[Change]] = defaultdict(list)
+        self._commits = {0: 0}
+        for change in changes:
+            self._versions[change.source, change.oid].append(change)
+            if change.xid:
+                self._made_by[change.xid].append(change)
+                self.turns.append(change.position)
+            if change.source != "pg_inherits" and change.entry:
+                self._bearers[change.entry.under, change.entry.name][change.oid] = None
+                if not change.entry.logged:
+                    self.ever_unlogged.add(change.oid)
+
+    def commit(self, xid: int, position: int) -> None:
+        if xid in self._made_by:
+            self._commits[xid] = position
+            insort(self.turns, position)
+
+    def table(self, oid: int, moment: Moment) -> Table | None:
+        if not (entry := self._entry("pg_class", oid, moment)):
+            return None
+        root = entry
+        while (link := self._entry("pg_inherits", oid, moment)) and (
+            parent := self._entry("pg_class", link.under, moment)
+        ):
+            oid, root = link.under, parent
+        return Table(self._spelt(entry, moment), self._spelt(root, moment), entry.kind)
+
+    def find(self, name: str, moment: Moment) -> tuple[int, Table] | None:
+        schema_name, table_name = names.split(name)
+        for schema in reversed(self._bearers.get((0, schema_name), {})):
+            for oid in reversed(self._bearers.get((schema, table_name), {})):
+                if (table := self.table(oid, moment)) and table.name == name:
+                    return oid, table
+        return None
+
+    def tables(self, moment: Moment) -> Catalog:
+        oids = (oid for source, oid in self._versions if source == "pg_class")
+        found = ((oid, self.table(oid, moment)) for oid in oids if oid >= FIRST_USER_ID)
+        return {oid: table for oid, table in found if table}
+
+    def drops(self, xid: int) -> Iterator[tuple[int, int, Table]]:
+        """Where a transaction dropped a table, its id, and what it was until then."""
+        for source, oid, entry, position, _ in self._made_by.get(xid, ()):
+            is_drop = source == "pg_class" and not entry
+            if is_drop and (table := self.table(oid, Moment(position, xid))):
+                yield position, oid, table
+
+    def states(self) -> Iterator[tuple[int, Table]]:
+        """Each table as it stood after each committed change to it."""
+        for xid in self._commits:
+            for source, oid, _, position, _ in self._made_by.get(xid, ()):
+                table = source != "pg_namespace" and self.table(oid, Moment(position + 1, xid))
+                if table:
+                    yield oid, table
+
+    def _entry(self, source: Source, oid: int, moment: Moment) -> Entry | None:
+        for change in reversed(self._versions.get((source, oid), ())):
+            own = change.xid == moment.xid and change.position < moment.position
+            if own or self._commits.get(change.xid, moment.position + 1) <= moment.position:
+                return change.entry
+        return None
+
+    def _spelt(self, entry: Entry, moment: Moment) -> str:
+        schema = self._entry("pg_namespace", entry.under, moment)
+        return names.spell(schema.name if schema else "", entry.name)
