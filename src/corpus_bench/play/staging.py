@@ -105,11 +105,15 @@ class StagedSubject:
     def check_record(self, answer: Answer) -> RecordCheck:
         return check_online(answer.record, self._stage)
 
+    def end_processes(self) -> None:
+        """Once its answer and its record are in, so that nothing of it can disturb the queries."""
+        self._stage.end_processes()
+
     def tamper_with_record(self, answer: Answer, online: RecordCheck) -> RecordCheck:
         """Last of all, because it stops the server."""
         if not (answer.record and answer.record.files and online.passes):
             return online
-        self._stage.end_processes()
+        self.end_processes()
         self._database.cluster.stop()
         return check_offline(answer.record, self._stage)
 
