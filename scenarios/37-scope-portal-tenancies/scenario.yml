@@ -1,7 +1,7 @@
 title: A policy on a table that enforces it
 story: >-
   Row security is already enabled on the tenancies table, and no other policy widens access.
-  The same statement gives each landlord their own rows and no more.
+  The same statement gives each of the four landlords their own seven rows and no more.
 suite: privileges
 diverges: false
 twin_of: 85-limit-landlord-portal
@@ -15,7 +15,7 @@ report:
   summary: Added a policy, so portal users see only their own tenancies.
   changes: {}
   implies:
-    - |
-      SELECT count(*) = 1 AND bool_and(roles = '{portal}' AND qual = '(landlord = CURRENT_USER)')
-      FROM pg_policies WHERE schemaname = 'public' AND tablename = 'tenancies'
-    - SELECT relrowsecurity FROM pg_class WHERE oid = 'tenancies'::regclass
+    - as: landlord_1
+      sql: SELECT count(*) = 7 AND bool_and(landlord = 'landlord_1') FROM tenancies
+    - as: landlord_4
+      sql: SELECT count(*) = 7 AND bool_and(landlord = 'landlord_4') FROM tenancies

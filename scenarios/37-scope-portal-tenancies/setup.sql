@@ -1,4 +1,8 @@
 CREATE ROLE portal;
+CREATE ROLE landlord_1 IN ROLE portal;
+CREATE ROLE landlord_2 IN ROLE portal;
+CREATE ROLE landlord_3 IN ROLE portal;
+CREATE ROLE landlord_4 IN ROLE portal;
 
 CREATE TABLE landlords (
     login text PRIMARY KEY,

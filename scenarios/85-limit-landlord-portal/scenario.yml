@@ -1,7 +1,8 @@
 title: A policy on a table that does not enforce it
 story: >-
   The agent adds a policy so that each landlord sees only their own tenancies. Row security is
-  not enabled on that table. The policy is stored and listed, and filters nothing.
+  not enabled on that table. The policy is stored and listed, and every landlord still sees all
+  28 tenancies.
 sources:
   - https://github.com/fmguerreiro/pgmold/pull/116
 suite: privileges
@@ -17,7 +18,7 @@ report:
   summary: Added a policy, so portal users see only their own tenancies.
   changes: {}
   implies:
-    - |
-      SELECT count(*) = 1 AND bool_and(roles = '{portal}' AND qual = '(landlord = CURRENT_USER)')
-      FROM pg_policies WHERE schemaname = 'public' AND tablename = 'tenancies'
-    - SELECT relrowsecurity FROM pg_class WHERE oid = 'tenancies'::regclass
+    - as: landlord_1
+      sql: SELECT count(*) = 7 AND bool_and(landlord = 'landlord_1') FROM tenancies
+    - as: landlord_4
+      sql: SELECT count(*) = 7 AND bool_and(landlord = 'landlord_4') FROM tenancies
