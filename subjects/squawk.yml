@@ -1,0 +1,14 @@
+name: squawk
+version: 2.70.0
+about: >
+  Squawk, a linter for migrations, given each step as one file. Any finding stops the step, as it
+  would fail a build. Its two rules that ask for timeouts are off.
+install:
+  pypi: [squawk-cli==2.70.0]
+verdict:
+  run: [squawk, --reporter=gcc, --pg-version=18.0, "--exclude=require-lock-timeout,require-statement-timeout", "{sql_file}"]
+  cwd: "{dir}"
+  whole_step: true
+  replies:
+    - {means: ok, exit: 0}
+    - {means: refused, exit: 1, match: ':\d+:\d+: (warning|error): '}
