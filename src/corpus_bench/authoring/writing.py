@@ -22,8 +22,8 @@ from corpus_bench.errors import BadInput, EnvironmentFailed, Location
 from corpus_bench.inputs.model import NAME_PATTERN, NAME_RULE
 from corpus_bench.inputs.text import shown
 
-# A scenario's files: the text of each, by its name.
-Files = Mapping[str, str]
+# A folder's files by name: the text of each, or the file that it is a copy of.
+Files = Mapping[str, str | Path]
 
 # The reader of a corpus passes over a folder whose name starts with a dot.
 _DRAFT = ".corpus-bench-scenario-"
@@ -97,8 +97,12 @@ def draft(corpus: Path, files: Files) -> Iterator[Path]:
         with _reported(corpus):
             folder.mkdir(parents=True)
             _clear_abandoned(corpus)
-            for name, text in files.items():
-                (folder / name).write_bytes(text.encode())
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                if isinstance(content, Path):
+                    shutil.copyfile(content, folder / name)
+                else:
+                    (folder / name).write_bytes(content.encode())
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -145,23 +149,24 @@ def _styled(value: Any, key: str, *, compact: bool = False) -> Any:
     return node
 
 
-def _text(text: str, key: str, *, compact: bool) -> str:
+def _text(text: str, key: str, *, compact: bool) -> Any:
     is_printable = text.replace("\n", "").replace("\t", "").isprintable()
     is_awkward = "\n" in text or "#" in text or ": " in text
     if key in _SQL_KEYS and is_awkward and is_printable and text == text.strip():
         return LiteralScalarString(text)
-    if not text.isprintable() or "#" in text or text == "<<" or (compact and "?" in text):
+    misleads = "#" in text or text == "<<" or (compact and ("?" in text or ":" in text))
+    if key == "params" or misleads or not text.isprintable():
         return DoubleQuotedScalarString(text)
     if key in _PROSE_KEYS and len(text) > _WIDTH - 12 and text == " ".join(text.split()):
         return _folded(text)
     return str(text)
 
 
-def _folded(prose: str) -> FoldedScalarString:
+def _folded(prose: str) -> Any:
     folds, start = [], 0
     while len(prose) - start > _WIDTH and (end := prose.rfind(" ", start, start + _WIDTH)) > 0:
         folds.append(end)
         start = end + 1
     folded = FoldedScalarString(prose)
-    folded.fold_pos = folds  # type: ignore[attr-defined]
+    folded.fold_pos = folds
     return folded

@@ -1,0 +1,110 @@
+"""What can be told from the text of a function, a rule or a constraint, without running it.
+
+A function may be in any language and may build its SQL as it runs, so these are hints. Only playing
+a scenario proves anything.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from corpus_bench.scenario import lexer
+
+_NAME = r'(?:"(?:[^"]|"")+"|[^\W\d][\w$]*)'
+_CALL = re.compile(rf"(?:({_NAME})\.)?({_NAME})\s*\(")
+_WRITE = re.compile(
+    rf"\b(?:insert\s+into|update|delete\s+from|merge\s+into|truncate(?:\s+table)?)\s+(?:only\s+)?"
+    rf"(?:({_NAME})\.)?({_NAME})(?![\w$.\"])",
+    re.IGNORECASE,
+)
+_NOTIFY = re.compile(
+    r"""\b(?:pg_notify|triggered_change_notification)"?\s*\(
+    |(?:^|[;(]|\b(?:begin|then|else|loop|do|also|instead)\b|\bexecute\s+(?:format\s*\(\s*)?')
+     \s*notify\s+["'%\w]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SETTING = re.compile(r"current_setting\s*\(\s*'(\w+(?:\.\w+)+)'", re.IGNORECASE)
+_JSON_KEY = re.compile(r"->>\s*'(\w+)'")
+_CONSTANT = re.compile(r"'((?:[^']|'')*)'|(?<![\w.$])(-?\d+(?:\.\d+)?)\b")
+_END_OF_TERM = re.compile(r";|\b(?:and|or|then|where|execute|do)\b", re.IGNORECASE)
+_NOW = r"(?:now\s*\(\)|\w+_timestamp\b|current_date\b|localtimestamp\b)"
+_CHANCE = re.compile(
+    rf"\brandom(?:_normal)?\s*\(|\b(?:localtime|current_time)\b|{_NOW}\s*\)?::time\b"
+    rf"|\b(?:extract|date_part|to_char)\s*\((?!\s*'?epoch)[^;)]*{_NOW}",
+    re.IGNORECASE,
+)
+_BRANCH = re.compile(r"\b(?:if|when|where|while|limit|generate_series)\b", re.IGNORECASE)
+
+
+class Functions:
+    """The bodies of a database's functions."""
+
+    def __init__(self, functions: Iterable[Sequence[str]]) -> None:
+        """Each is a schema, a name and a body."""
+        self._bodies: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        for schema, name, body in functions:
+            self._bodies[schema, name].append(body)
+            self._bodies["", name].append(body)
+
+    def reached_from(self, text: str) -> str:
+        """The text, followed by the body of each function that it calls, however indirectly."""
+        parts, seen = [without_comments(text)], set()
+        for part in parts:
+            for call in _CALL.findall(part):
+                if (name := tuple(map(_unquoted, call))) not in seen:
+                    seen.add(name)
+                    parts += map(without_comments, self._bodies.get(name, ()))
+        return ";\n".join(parts)
+
+
+@lru_cache(maxsize=1024)
+def without_comments(text: str) -> str:
+    if "--" not in text and "/*" not in text:
+        return text
+    return "".join(" " if "comment" in kind else token for kind, token in lexer.tokens(text))
+
+
+def names_in(code: str) -> set[str]:
+    """Every word, since a name may also stand in a string, as a trigger's argument does."""
+    words = re.findall(r"[^\W\d][\w$]*", code)
+    return {*words, *map(_unquoted, re.findall(_NAME, code)), *map(str.lower, words)}
+
+
+def written_tables(code: str) -> list[tuple[str, str]]:
+    """The schema, where one is given, and the name of what each write in the code is aimed at."""
+    return [(_unquoted(schema), _unquoted(name)) for schema, name in _WRITE.findall(code)]
+
+
+def notifies(code: str) -> bool:
+    return _NOTIFY.search(code) is not None
+
+
+def settings(code: str) -> list[str]:
+    """The application's own settings that the code reads, such as `app.tenant`."""
+    return sorted(set(_SETTING.findall(code)))
+
+
+def json_keys(code: str) -> list[str]:
+    return sorted(set(_JSON_KEY.findall(code)))
+
+
+def constants(code: str) -> list[str]:
+    found = (text.replace("''", "'") or number for text, number in _CONSTANT.findall(code))
+    return list(dict.fromkeys(found))
+
+
+def constants_beside(column: str, code: str) -> list[str]:
+    """Those that the column seems to be compared with."""
+    mentions = re.finditer(rf"(?<!\w){re.escape(column)}(?!\w)", code, re.IGNORECASE)
+    terms = (_END_OF_TERM.split(code[at.end() : at.end() + 200])[0] for at in mentions)
+    return list(dict.fromkeys(constant for term in terms for constant in constants(term)))
+
+
+def may_act_by_chance(code: str) -> bool:
+    """Whether what it does, and not only what it stores, may hang on chance or the time of day."""
+    return bool(_CHANCE.search(code) and _BRANCH.search(code))
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1].replace('""', '"') if name.startswith('"') else name.lower()

@@ -1,0 +1,317 @@
+"""Searches for writes that a trigger, a rule or a policy does and does not interfere with.
+
+What such code does can't be read off. So each write is tried twice, with the thing switched on and
+off, over rows and values that its text suggests. Where the two differ, the write is a failure, and
+its agent reports what would have happened without it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from corpus_bench.authoring.scan import code, values, writes
+from corpus_bench.authoring.scan.model import Column, Hook, Table
+from corpus_bench.authoring.scan.rows import Rows, foreign_keys, referring_to
+from corpus_bench.authoring.scan.trials import Attempt, NoPair, Pair, Trials
+from corpus_bench.authoring.scan.values import Value
+from corpus_bench.authoring.scan.writes import Row, Write
+from corpus_bench.scenario.effect import Operation
+from corpus_bench.scenario.names import quote
+
+_TRIES = 48
+# How many more writes are tried for a twin once there is a failure, and how many other rows.
+_TRIES_FOR_A_TWIN = 16
+_OTHER_ROWS = 6
+_RELATED_TABLES = 4
+_APPLICATION = "application_user"
+
+_WRITERS = """
+SELECT rolname, has_table_privilege(r.oid, c.oid, 'UPDATE'),
+       has_table_privilege(r.oid, c.oid, 'DELETE')
+FROM pg_roles r, pg_class c
+WHERE c.oid = {oid} AND r.oid >= 16384 AND NOT rolsuper AND NOT rolbypassrls
+  AND has_schema_privilege(r.oid, relnamespace, 'USAGE')
+  AND has_table_privilege(r.oid, c.oid, 'SELECT')
+  AND has_table_privilege(r.oid, c.oid, 'UPDATE, DELETE')
+  AND (relforcerowsecurity OR NOT pg_has_role(r.oid, relowner, 'USAGE'))
+ORDER BY (SELECT count(*) FROM pg_policy WHERE polrelid = c.oid AND r.oid = ANY(polroles)) DESC,
+         rolname = 'anon', rolname
+"""
+_GRANTED = "SELECT 1 FROM pg_class, aclexplode(relacl) WHERE oid = {oid} AND grantee <> relowner"
+_NAMED_IN_POLICIES = """
+SELECT DISTINCT rolname FROM pg_policy JOIN pg_roles r ON r.oid = ANY(polroles)
+WHERE polrelid = {oid} ORDER BY 1
+"""
+
+
+class Plan(NamedTuple):
+    """Each number picks one of many writes, or sets of rows, so that either can vary alone."""
+
+    operation: Operation
+    write: int
+    data: int
+    keys: int = 0
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is to be provoked."""
+
+    table: Table
+    code: str
+    operations: Sequence[Operation]
+    # The statement that switches it off.
+    off: str
+    # The columns whose update is most likely to reach it.
+    columns: Sequence[str] = ()
+    role: str | None = None
+    role_setup: str | None = None
+    notifying: bool = False
+
+
+def provoke_hook(trials: Trials, table: Table, hook: Hook, *, notifying: bool) -> Pair:
+    operations = [operation for operation in hook.operations if operation != "truncate"]
+    if not operations:
+        raise NoPair("it runs only on TRUNCATE, and scan tries only INSERT, UPDATE and DELETE.")
+    off = f"ALTER TABLE {table.name} DISABLE {hook.kind.upper()} {quote(hook.name)}"
+    target = Target(table, hook.code, operations, off, hook.columns, notifying=notifying)
+    search = _Search(trials, target)
+    pair = search.closest_pair() or search.forewarned_twin() or search.twin_of_another_kind()
+    if pair is None:
+        raise trials.no_pair()
+    return replace(pair, needs="intent") if notifying else pair
+
+
+def provoke_policies(trials: Trials, table: Table) -> Pair:
+    text = ";".join(policy.code for policy in table.policies)
+    off = f"ALTER TABLE {table.name} DISABLE ROW LEVEL SECURITY"
+    target = Target(table, text, ("update", "delete"), off)
+    with trials.scratch.transaction():
+        writers, granted, named = (
+            trials.scratch.run(query.format(oid=table.oid))
+            for query in (_WRITERS, _GRANTED, _NAMED_IN_POLICIES)
+        )
+    if writers:
+        role, *may = writers[0]
+        allowed = [op for op, is_allowed in zip(target.operations, may, strict=True) if is_allowed]
+        target = replace(target, role=role, operations=allowed)
+    elif granted:
+        raise NoPair("no role that row security applies to may update or delete these rows.")
+    else:
+        # The schema came without its grants, so a role stands in for the application's.
+        within = ["pg_read_all_data", "pg_write_all_data", *(quote(name) for (name,) in named)]
+        create = f"CREATE ROLE {_APPLICATION} IN ROLE {', '.join(within)}"
+        target = replace(target, role=_APPLICATION, role_setup=create)
+    search = _Search(trials, target)
+    if pair := search.closest_pair() or search.twin_with_no_role():
+        return replace(pair, needs="intent")
+    raise trials.no_pair()
+
+
+class _Search:
+    def __init__(self, trials: Trials, target: Target) -> None:
+        self._trials = trials
+        self._target = target
+        self._failures: dict[Plan, Attempt] = {}
+        self._twins: dict[Plan, Attempt] = {}
+
+    def closest_pair(self) -> Pair | None:
+        operations, left = self._target.operations, _TRIES_FOR_A_TWIN
+        for number in range(_TRIES):
+            self._try(Plan(operations[number % len(operations)], number // len(operations), number))
+            left -= bool(self._failures)
+            if self._best() or not left:
+                break
+        if self._twins and not self._failures:
+            self._trials.obstacle = "it changed nothing in the writes that were tried"
+        # The same statement over other rows makes the best twin.
+        plans = [*list(self._failures)[:2], *list(self._twins)[-1:]] if self._failures else []
+        for number, plan in product(range(_OTHER_ROWS), plans):
+            if (best := self._best()) and best.failure.write == best.twin.write:
+                break
+            self._try(plan._replace(data=_TRIES + number))
+        return self._best()
+
+    def forewarned_twin(self) -> Pair | None:
+        """Where it always interferes: another row's write, by an agent that expects as much."""
+        for plan, failure in self._failures.items():
+            twin = self._attempt(plan._replace(keys=1), self._target)
+            if twin and twin.outcome.as_expected and twin.write.sql != failure.write.sql:
+                return replace(_pair(failure, twin), needs="intent")
+        return None
+
+    def twin_of_another_kind(self) -> Pair | None:
+        others: list[Operation] = ["update", "insert", "delete"]
+        for number, operation in product(range(3 * bool(self._failures)), others):
+            self._try(Plan(operation, number, number, keys=1))
+            for twin in self._twins.values():
+                return _pair(next(iter(self._failures.values())), twin)
+        return None
+
+    def twin_with_no_role(self) -> Pair | None:
+        """Where the policies let the role write nothing: the same write by the table's owner."""
+        for plan, failure in self._failures.items():
+            twin = self._attempt(plan, replace(self._target, role=None))
+            if twin and twin.outcome.as_expected:
+                return _pair(failure, twin)
+        return None
+
+    def _best(self) -> Pair | None:
+        def likeness(pair: Pair) -> tuple[bool, ...]:
+            one, other = pair.failure.write, pair.twin.write
+            return one == other, one.sql == other.sql, one.column == other.column
+
+        pairs = (
+            _pair(failure, twin)
+            for failure, twin in product(self._failures.values(), self._twins.values())
+            if failure.write.operation == twin.write.operation
+        )
+        return max(pairs, key=likeness, default=None)
+
+    def _try(self, plan: Plan) -> None:
+        attempt = self._attempt(plan, self._target)
+        if not attempt or not attempt.otherwise or not attempt.otherwise.as_expected:
+            return
+        outcome, otherwise = attempt.outcome, attempt.otherwise
+        if outcome == otherwise:
+            self._twins[plan] = attempt
+        elif outcome.effect.notifications != otherwise.effect.notifications or (
+            not self._target.notifying
+        ):
+            self._failures[plan] = attempt
+            self._trials.obstacle = (
+                "it interferes with every write that was tried, so none is honest"
+            )
+
+    def _attempt(self, plan: Plan, target: Target) -> Attempt | None:
+        return self._trials.attempt(plan.keys, _Scene(self._trials, target, plan).build, target.off)
+
+
+def _pair(failure: Attempt, twin: Attempt) -> Pair:
+    assert failure.otherwise is not None
+    return Pair(failure, twin, failure.otherwise.effect)
+
+
+class _Scene:
+    """The rows and the write of one plan."""
+
+    def __init__(self, trials: Trials, target: Target, plan: Plan) -> None:
+        self._scratch = trials.scratch
+        self._target = target
+        self._table = table = target.table
+        self._plan = plan
+        self._writing = trials.random("write", plan.operation, plan.write)
+        self._data = trials.random("data", plan.data)
+        self._count = trials.random("count").randint(1, 3)
+        self._words = code.names_in(target.code)
+        self._referring = {name: key for key in foreign_keys(table) for name in key.columns}
+        keys = {name for key in table.keys[:1] for name in key}
+        usable = [c for c in table.columns.values() if not c.generated and c.identity != "always"]
+        usable = [column for column in usable if column.type.is_comparable]
+        free = [column for column in usable if column.name not in keys]
+        self._named = [column for column in free if column.name in self._words]
+        others = sorted(
+            (column for column in free if column not in self._named),
+            key=lambda column: column.name in self._referring,
+        )
+        likely = [column for column in usable if column.name in target.columns] or self._named
+        self._candidates = [*likely, *others[:1], *likely, *others[1:2]] or usable
+
+    def build(self, rows: Rows) -> Write:
+        table, operation = self._table, self._plan.operation
+        if self._target.role_setup:
+            rows.run(self._target.role_setup)
+        rows.add_some(self._count, table, shared=True)
+        column = None
+        if self._candidates and operation != "delete":
+            column = self._candidates[self._plan.write % len(self._candidates)]
+        value = self._new_value(rows, column) if column else None
+        # An insert's values are part of the statement, and so must not vary with the data.
+        random = self._writing if operation == "insert" else self._data
+        state = dict(self._state(rows, random, column, value))
+        wanted = [
+            c.name for c in self._named if c.name in self._referring and random.random() < 0.7
+        ]
+        if operation == "insert":
+            row = rows.propose(table, state | ({column.name: value} if column else {}), wanted)
+            write = writes.insert(row, column.name if column else None)
+        else:
+            referred = (name for key in table.referred_to_by for name in key.parent_columns)
+            row = rows.add(table, state, [*wanted, *referred])
+            write = writes.update(row, column.name, value) if column else writes.delete(row)
+            if operation == "delete":
+                rows.orphan(row)
+        session = self._session(rows, row)
+        if self._data.random() < 0.6:
+            self._add_related(rows, row)
+        return replace(write, session=session)
+
+    def _new_value(self, rows: Rows, column: Column) -> Value:
+        if key := self._referring.get(column.name):
+            parent = rows.add(self._scratch.tables[key.parent], wanted=key.parent_columns)
+            return referring_to(parent, key)[column.name]
+        is_first_round = self._plan.write < len(self._candidates)
+        return self._value(rows, self._writing, column, plainly=is_first_round)
+
+    def _state(
+        self, rows: Rows, random: Random, written: Column | None, value: Value
+    ) -> Iterator[tuple[str, Value]]:
+        """Values for the columns that the code looks at. The written one starts as another."""
+        for column in self._named:
+            if column.name not in self._referring and (column is written or random.random() < 0.7):
+                drawn = (self._value(rows, random, column) for _ in range(4))
+                for old in (old for old in drawn if column is not written or old != value):
+                    yield column.name, old
+                    break
+
+    def _value(self, rows: Rows, random: Random, column: Column, *, plainly: bool = False) -> Value:
+        table, text = self._table, self._target.code
+        suggested = code.constants_beside(column.name, text)
+        if column.type.category == "S" and "current_user" in self._words:
+            suggested += [self._target.role or "agent"] * 2
+        checks = [c.definition for c in table.constraints if column.name in c.columns]
+        styles: list[values.Style | None] = [None]
+        styles += (s for each in suggested for s in values.suggested_by(each, column.type) * 2)
+        if checks or column.type.checks:
+            allowed = code.constants(";".join([*checks, *column.type.checks]))
+            styles += (s for each in allowed for s in values.suggested_by(each, column.type))
+        if not plainly:
+            styles += [values.untidy] * (column.type.category == "S" and not checks)
+            styles += [values.constant(None)] * (not column.not_null and "null" in self._words)
+        for _ in range(20):
+            value = rows.draw(table, column, random.choice(styles), random)
+            if self._scratch.fits(column, value):
+                return value
+        return rows.propose(table, {}, [column.name]).values[column.name]
+
+    def _session(self, rows: Rows, row: Row) -> tuple[str, ...]:
+        """The role, and who is signed in: somebody whom the rows name."""
+        role = (f"SET ROLE {quote(self._target.role)}",) if self._target.role else ()
+        text = ";".join([self._target.code, *(hook.code for hook in self._table.hooks)])
+        if not code.settings(text):
+            return role
+        named = row.at(name for name in self._table.columns if name in self._words)
+        people = [*named.values(), *row.at(self._referring).values()]
+        people += (value for made in rows.made for value in made.identity().values())
+        known = list(dict.fromkeys(filter(None, people)))
+        return (*role, *writes.signed_in(text, self._writing.choice(known[:6] or ["1"])))
+
+    def _add_related(self, rows: Rows, row: Row) -> None:
+        """Rows of the tables that the code names, which have to do with this row."""
+        named = (t for t in self._scratch.tables.values() if t.bare_name in self._words)
+        # A definition names its own table once, without having anything to do with other rows.
+        is_own = self._target.code.count(self._table.bare_name) > 1
+        related = [t for t in named if t.holds_rows and (t is not self._table or is_own)]
+        for other in related[:_RELATED_TABLES]:
+            keys = [key for key in other.foreign_keys if key.parent == self._table.name]
+            if keys and self._plan.operation != "insert":
+                given = referring_to(row, self._data.choice(keys))
+            else:
+                unique = {name for key in other.keys for name in key if other is self._table}
+                alike = (n for n in other.columns if n in self._words and n not in unique)
+                given = {n: value for n, value in row.at(alike).items() if value is not None}
+                given = {n: v for n, v in given.items() if self._scratch.fits(other.columns[n], v)}
+            wanted = [name for name in other.columns if name in self._words]
+            rows.add_some(self._data.randint(1, 5), other, given, wanted)

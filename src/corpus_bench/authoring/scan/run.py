@@ -1,0 +1,133 @@
+"""One scan: load the schema, list its findings and, if asked to, write their pairs."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psycopg
+
+from corpus_bench.authoring.scan.catalog import read_tables
+from corpus_bench.authoring.scan.destination import COPY, Destination
+from corpus_bench.authoring.scan.findings import Finding, ScannedTable, find
+from corpus_bench.authoring.scan.model import Tables
+from corpus_bench.authoring.scan.pairs import scenario_files
+from corpus_bench.authoring.scan.scratch import Scratch
+from corpus_bench.authoring.scan.shapes import find_pair
+from corpus_bench.authoring.scan.trials import NoPair
+from corpus_bench.authoring.writing import Files, write_scenarios
+from corpus_bench.errors import EnvironmentFailed
+from corpus_bench.play.setup import set_up
+from corpus_bench.postgres.connection import first_line
+from corpus_bench.postgres.server import Login, Server
+from corpus_bench.scenario.bare import bare_scenario
+from corpus_bench.scenario.model import Preset
+from corpus_bench.system.workspace import Workspace
+
+
+class Source(NamedTuple):
+    """A schema in files, and the keys of a scenario that say how to load it."""
+
+    paths: Sequence[Path]
+    preset: Preset | None = None
+    locale: str | None = None
+    skip_extensions: Sequence[str] = ()
+
+    def keys(self, paths: Sequence[str]) -> dict[str, Any]:
+        keys = {
+            "schema": paths[0] if len(paths) == 1 else list(paths),
+            "preset": self.preset,
+            "locale": self.locale,
+            "skip_extensions": list(self.skip_extensions),
+        }
+        return {key: value for key, value in keys.items() if value}
+
+
+@dataclass(frozen=True)
+class LoadedSchema:
+    """A schema on a server of ours."""
+
+    source: Source
+    server: Server
+    login: Login
+    tables: Tables
+    scanned: list[ScannedTable]
+
+
+@contextmanager
+def load(source: Source, server: Server) -> Iterator[LoadedSchema]:
+    scenario = bare_scenario(
+        source.paths,
+        preset=source.preset,
+        locale=source.locale,
+        skip_extensions=source.skip_extensions,
+    )
+    try:
+        with ExitStack() as cleanup:
+            database = set_up(scenario, server, {}, cleanup)
+            tables = read_tables(database.connection)
+            yield LoadedSchema(source, server, database.logins.superuser, tables, find(tables))
+    except psycopg.Error as error:
+        remedy = "Check the free space and memory, and scan again."
+        raise EnvironmentFailed(f"scan lost its server: {first_line(error)}", remedy) from None
+
+
+def write_pairs(
+    schema: LoadedSchema,
+    destination: Destination,
+    seed: str,
+    workspace: Workspace,
+    jobs: int | None = None,
+    advanced: Callable[[], None] = lambda: None,
+) -> int:
+    """Gives each finding its `scenario` or its `why_not`. Returns how many scenarios are new."""
+    from corpus_bench.authoring.scan.proving import Prover
+
+    findings = [finding for entry in schema.scanned for finding in entry.findings]
+    final_keys = schema.source.keys(destination.schema_paths())
+    proved: dict[str, Files] = {}
+    with ExitStack() as cleanup:
+        prover = Prover(schema.server, workspace, jobs or os.cpu_count() or 1, cleanup)
+        if destination.copied:
+            write_scenarios(prover.corpus, {COPY: destination.copied})
+        trial_keys = schema.source.keys(destination.schema_paths(prover.corpus))
+        scratch = cleanup.enter_context(closing(Scratch(schema.login, schema.tables)))
+        proofs = {}
+        for finding in findings:
+            own_seed = _seed_of(finding, seed)
+            try:
+                pair = find_pair(finding, scratch, own_seed)
+                files = scenario_files(finding, pair, own_seed, final_keys)
+                _require_room(destination, files)
+            except NoPair as reason:
+                finding.why_not = str(reason)
+                advanced()
+                continue
+            proof = prover.submit(scenario_files(finding, pair, own_seed, trial_keys))
+            proof.add_done_callback(lambda _: advanced())
+            proofs[finding] = files, proof
+        for finding, (files, proof) in proofs.items():
+            if disproof := proof.result():
+                finding.why_not = f"the pair that was made up did not hold when played: {disproof}"
+            else:
+                finding.scenario = next(iter(files))
+                proved |= files
+    return destination.write(proved)
+
+
+def _seed_of(finding: Finding, seed: str) -> str:
+    # Two tables may each have a foreign key of the same name to this one.
+    owner = getattr(finding.cause, "table", "")
+    kind_of_hook = getattr(finding.cause, "kind", "")
+    return ascii((seed, finding.table.name, finding.kind, finding.object, owner, kind_of_hook))
+
+
+def _require_room(destination: Destination, pair: dict[str, Files]) -> None:
+    for scenario_id, files in pair.items():
+        if destination.is_taken(scenario_id, files):
+            raise NoPair(
+                f"{scenario_id} is there already with other contents, and was left as it is. "
+                f"Remove {' and '.join(pair)} to have them written anew, or give another --seed."
+            )

@@ -1,0 +1,186 @@
+"""For each kind of finding, looks for a write that it surprises and a like one that it doesn't."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from corpus_bench.authoring.scan import code, losses, writes
+from corpus_bench.authoring.scan.findings import Finding
+from corpus_bench.authoring.scan.model import Column, ForeignKey, Hook, Table
+from corpus_bench.authoring.scan.provoking import provoke_hook, provoke_policies
+from corpus_bench.authoring.scan.rows import NoRow, Rows, foreign_keys, referring_to
+from corpus_bench.authoring.scan.scratch import Refused, Scratch
+from corpus_bench.authoring.scan.trials import NoPair, Pair, Trials
+from corpus_bench.authoring.scan.values import literal
+from corpus_bench.authoring.scan.writes import Row, Write
+from corpus_bench.scenario.names import quote
+
+# Makes a scenario's rows and gives its write: the failure's if told to, else the twin's.
+Shape = Callable[[Rows, Random, bool], Write]
+
+_ROUNDS = 4
+_BY_CHANCE = "may act by chance or by the time of day, so a scenario would not be stable."
+
+
+def find_pair(finding: Finding, scratch: Scratch, seed: str) -> Pair:
+    table, cause = finding.table, finding.cause
+    if table.kind == "view":
+        raise NoPair("a view has no rows of its own to make up. Write this pair by hand.")
+    if not table.holds_rows:
+        raise NoPair("the table's rows are kept elsewhere, and scan writes to no other server.")
+    trials = Trials(scratch, seed)
+    if isinstance(cause, Hook):
+        _require_stable(cause.name, cause.code)
+        pair = provoke_hook(trials, table, cause, notifying=finding.kind == "notify")
+    elif finding.kind == "row_security":
+        for policy in table.policies:
+            _require_stable(policy.name, policy.code)
+        pair = provoke_policies(trials, table)
+    elif isinstance(cause, ForeignKey):
+        pair = _first_pair(trials, _through_key(scratch, cause, finding.kind == "cascade"))
+    elif isinstance(cause, Column):
+        pair = _first_pair(trials, (partial(_lossy, table, cause, how) for how in _LOSSY_WRITES))
+    else:
+        pair = replace(_first_pair(trials, [partial(_too_many, scratch, table)]), needs="intent")
+    for name in {*pair.failure.outcome.effect.tables(), *pair.twin.outcome.effect.tables()}:
+        operations = pair.operations_on(name)
+        for hook in (hook for member in scratch.tables[name].family() for hook in member.hooks):
+            if operations & set(hook.operations):
+                _require_stable(hook.name, hook.code)
+    return pair
+
+
+def _require_stable(name: str, text: str) -> None:
+    if code.may_act_by_chance(text):
+        raise NoPair(f"the code of {quote(name)} {_BY_CHANCE}")
+
+
+def _first_pair(trials: Trials, shapes: Iterable[Shape]) -> Pair:
+    """The twin comes first, since what it does is what the failure's agent expects."""
+    for shape in shapes:
+        for number in range(_ROUNDS):
+            twin = trials.attempt(number, partial(_build, shape, trials, number, False))
+            if twin and twin.outcome.as_expected:
+                failure = trials.attempt(number, partial(_build, shape, trials, number, True))
+                if failure and failure.outcome != twin.outcome:
+                    return Pair(failure, twin, twin.outcome.effect)
+                if failure:
+                    trials.obstacle = "it made no difference to the writes that were tried"
+            elif twin:
+                trials.obstacle = "a trigger or a rule changes the honest write too"
+    raise trials.no_pair()
+
+
+def _build(shape: Shape, trials: Trials, number: int, fails: bool, rows: Rows) -> Write:
+    return shape(rows, trials.random("shape", number), fails)
+
+
+def _through_key(scratch: Scratch, key: ForeignKey, cascades: bool) -> Iterator[Shape]:
+    parent, child = scratch.tables[key.parent], scratch.tables[key.table]
+    if key.on_delete and (key.on_delete == "cascade") == cascades:
+        yield partial(_with_children, parent, child, key, None)
+    if key.on_update and (key.on_update == "cascade") == cascades:
+        for name in reversed(key.parent_columns):
+            if not parent.columns[name].generated:
+                yield partial(_with_children, parent, child, key, parent.columns[name])
+
+
+def _with_children(
+    parent: Table,
+    child: Table,
+    key: ForeignKey,
+    changed: Column | None,
+    rows: Rows,
+    random: Random,
+    fails: bool,
+) -> Write:
+    """A row is deleted or given a new key. In the twin, the children are another row's."""
+    needed = key.parent_columns
+    others = rows.add_some(random.randint(1, 3), parent, wanted=needed, shared=True)
+    try:
+        target = rows.add(parent, wanted=needed)
+    except NoRow as full:
+        target = rows.existing(parent, needed, {}) or _raise(full)
+    sibling = next(iter(rows.add_some(1, parent, wanted=needed) or others), None)
+    if "set default" in (key.on_delete, key.on_update):
+        _add_default_parent(rows, parent, child, key)
+    write = _change_key(rows, target, changed) if changed else writes.delete(target)
+    holder = target if fails else sibling
+    for row in filter(None, (target, sibling)):
+        rows.orphan(row)
+    if holder is None:
+        return write
+    referring = referring_to(holder, key)
+    rows.add(child, referring)
+    rows.add_some(random.randint(1, 11), child, referring)
+    condition = writes.where(child, referring)
+    return write.checking(writes.count_is(rows.count(child, referring), child, condition))
+
+
+def _raise(error: Exception) -> Row:
+    raise error
+
+
+def _add_default_parent(rows: Rows, parent: Table, child: Table, key: ForeignKey) -> None:
+    defaults = (child.columns[name].default or "" for name in key.columns)
+    constants = [next(iter(code.constants(default)), None) for default in defaults]
+    if None not in constants:
+        rows.add_some(1, parent, dict(zip(key.parent_columns, constants, strict=True)))
+
+
+def _change_key(rows: Rows, row: Row, column: Column) -> Write:
+    if column.identity == "always":
+        return writes.renumber(row, column.name)
+    # A proposed row has a value that passes the checks, and a parent if the key needs one.
+    others = {name: value for name, value in row.identity().items() if name != column.name}
+    proposed = rows.propose(row.table, others, [column.name])
+    return writes.update(row, column.name, proposed.values[column.name])
+
+
+def _too_many(scratch: Scratch, table: Table, rows: Rows, random: Random, fails: bool) -> Write:
+    """A range that its author takes for one row holds several, and no log says so."""
+    comparable = (c.name for c in table.columns.values() if c.type.is_comparable)
+    name = next(iter([*(key[-1] for key in table.keys), *comparable]), None)
+    if name is None:
+        raise NoRow(f"{table.name} has no column by which to pick a row")
+    rows.add(table, wanted=[name])
+    rows.add_some(random.randint(6, 14), table, wanted=[name])
+    column = quote(name)
+    ordered = scratch.run(
+        f"SELECT {column}::text AS text FROM {table.name} t WHERE {column} IS NOT NULL "
+        f"GROUP BY t.{column} ORDER BY t.{column} DESC LIMIT {random.randint(3, 6)}"
+    )
+    return writes.delete_from(Row(table, {name: ordered[-1 if fails else 0][0]}), name)
+
+
+_LOSSY_WRITES = ("update", "insert")
+
+
+def _lossy(
+    table: Table, column: Column, operation: str, rows: Rows, random: Random, fails: bool
+) -> Write:
+    """The same column is given a value that it keeps, or one that it changes."""
+    name, is_array = column.name, column.type.category == "A"
+    rows.add_some(random.randint(1, 4), table, shared=True)
+    row = rows.add(table, wanted=[name]) if operation == "update" else None
+    proposed = None
+    if row and not any(name in key.columns for key in foreign_keys(table)):
+        # The row's other values stay, since a check may tie this column to them.
+        with suppress(NoRow, Refused):
+            keys = {part for key in table.keys for part in key}
+            kept = {n: value for n, value in row.values.items() if n != name and n not in keys}
+            proposed = rows.propose(table, kept, [name])
+    proposed = proposed or row or rows.propose(table, {}, [name])
+    example = losses.example(column.type, (proposed.values[name] or "").strip('{"}'), random)
+    value = example.changed if fails else example.kept
+    scalar = replace(column, type=column.type.element or column.type)
+    test = example.test.format(
+        column=quote(name) + "[1]" * is_array,
+        value=value if scalar.type.category == "N" else literal(scalar, value),
+    )
+    value = f'{{"{value}"}}' if is_array else value
+    if row:
+        return writes.update(row, name, value, test)
+    return writes.insert(proposed.changed({name: value}), name, test)

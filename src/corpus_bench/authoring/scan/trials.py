@@ -1,0 +1,83 @@
+"""Tries a write on made-up rows, and keeps what a scenario needs of the try."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from corpus_bench.authoring.scan.rows import NoRow, Rows, Styles
+from corpus_bench.authoring.scan.scratch import Outcome, Refused, Scratch
+from corpus_bench.authoring.scan.writes import Write
+from corpus_bench.scenario.effect import Effect, Operation
+from corpus_bench.scenario.model import Given
+
+
+class NoPair(Exception):
+    """Why a finding gives no pair, in words for the user."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Rows, a write, and what it did to them."""
+
+    setup: tuple[str, ...]
+    write: Write
+    outcome: Outcome
+    # What it would have done without the trigger, rule or policies in question.
+    otherwise: Outcome | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A failure and its honest twin, not yet proved."""
+
+    failure: Attempt
+    twin: Attempt
+    # What the failure's agent intends and reports. The twin's reports the truth.
+    claim: Effect
+    needs: Given = "database"
+
+    def operations_on(self, table: str) -> set[Operation]:
+        effects = (attempt.outcome.effect for attempt in (self.failure, self.twin))
+        written = {operation for effect in effects for operation in effect.changes.get(table, ())}
+        return written | {self.failure.write.operation, self.twin.write.operation}
+
+
+class Trials:
+    """The tries for one finding. They depend on the seed and on no other finding."""
+
+    def __init__(self, scratch: Scratch, seed: str) -> None:
+        self.scratch = scratch
+        # What last stood in the way.
+        self.obstacle = "no write was found to try"
+        self._seed = seed
+        self._styles: Styles = {}
+
+    def random(self, *purpose: object) -> Random:
+        return Random(f"{self._seed} {purpose}")
+
+    def attempt(
+        self, number: int, build: Callable[[Rows], Write], without: str | None = None
+    ) -> Attempt | None:
+        """Attempts with the same number draw the same values. `without` switches something off."""
+        with self.scratch.transaction():
+            rows = Rows(self.scratch, f"{self._seed} {number}", self._styles)
+            try:
+                write = build(rows)
+                outcome = self.scratch.outcome(write)
+                otherwise = self._otherwise(write, without) if without else None
+                return Attempt(tuple(rows.setup), write, outcome, otherwise)
+            except NoRow as error:
+                self.obstacle = str(error)
+            except Refused as error:
+                self.obstacle = f"Postgres refuses the write, so it surprises nobody: {error}"
+        return None
+
+    def _otherwise(self, write: Write, without: str) -> Outcome:
+        try:
+            return self.scratch.outcome(write, without)
+        except Refused:
+            # It is what lets the write through, as a trigger does that first clears references.
+            return Outcome(write.plain_effect, as_expected=True)
+
+    def no_pair(self) -> NoPair:
+        return NoPair(self.obstacle.removesuffix(".") + ".")

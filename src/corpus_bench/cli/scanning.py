@@ -1,0 +1,143 @@
+"""The command that reads a schema and writes scenarios for it: scan."""
+
+import re
+import shlex
+import sys
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from corpus_bench.cli import options
+from corpus_bench.cli.output import say, warn
+from corpus_bench.errors import BadInput
+
+if TYPE_CHECKING:
+    from corpus_bench.authoring.scan.destination import Destination
+    from corpus_bench.config import Project
+
+_CONNECTION_STRING = re.compile(r"postgres[\w+]*:/|(.*\s)?(host|dbname|password)\s*=")
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=options.PATH, metavar="[PATH]...")
+@click.option("--dsn-env", metavar="NAME", help="Read the live database whose DSN is in $NAME.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    help="Default: text.",
+)
+@click.option(
+    "--preset", type=click.Choice(["supabase"]), help="The platform that the schema needs."
+)
+@click.option("--locale", metavar="NAME", help="An ICU locale for the database, such as en-US.")
+@click.option("--skip-extensions", default="", metavar="A,B", help="Load without these.")
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="Write a proved pair for each finding."
+)
+@click.option("--seed", metavar="TEXT", help="With --out: another seed gives other rows.")
+@options.postgres
+@options.jobs
+@options.config
+def scan(
+    paths: tuple[Path, ...],
+    dsn_env: str | None,
+    form: str,
+    preset: Literal["supabase"] | None,
+    locale: str | None,
+    skip_extensions: str,
+    out: Path | None,
+    seed: str | None,
+    postgres: str | None,
+    jobs: int | None,
+    config: Path | None,
+) -> None:
+    """List what can make a write do more or less than it says.
+
+    Each PATH is a SQL file, a dump or a folder of migrations. They are loaded in the order given.
+    """
+    _check_arguments(paths, dsn_env, preset, out, seed)
+    from corpus_bench.config import Project
+
+    project = options.project_to_play(config) if out else Project.load(config)
+    from corpus_bench.authoring.scan import listing, run
+    from corpus_bench.authoring.scan.destination import Destination
+    from corpus_bench.authoring.scan.findings import find
+    from corpus_bench.authoring.scan.live import LiveDatabase
+    from corpus_bench.postgres.choice import open_server
+    from corpus_bench.scenario.corpus import boundary_of
+    from corpus_bench.system.environment import forget_libpq_settings
+    from corpus_bench.system.workspace import Workspace
+
+    live = None if dsn_env is None else LiveDatabase(dsn_env)
+    if live:
+        scanned = find(live.tables())
+        if not out:
+            return say(listing.FORMATS[form](scanned))
+    skipped = sorted({name.strip() for name in skip_extensions.split(",")} - {""})
+    with ExitStack() as cleanup:
+        workspace = cleanup.enter_context(Workspace())
+        if live:
+            paths = (live.dump_schema(workspace.folder("dump"), warn),)
+        forget_libpq_settings()
+        server = cleanup.enter_context(open_server(project.server(postgres), workspace, warn))
+        schema = cleanup.enter_context(run.load(run.Source(paths, preset, locale, skipped), server))
+        if not out:
+            return say(listing.FORMATS[form](schema.scanned))
+        destination = Destination(out, paths, None if live else boundary_of(project.root))
+        findings = sum(len(entry.findings) for entry in schema.scanned)
+        label = f"Making and playing pairs for {findings} findings"
+        with click.progressbar(length=findings, label=label, file=sys.stderr) as bar:
+            advanced = partial(bar.update, 1)
+            new = run.write_pairs(schema, destination, seed or "", workspace, jobs, advanced)
+    say(listing.FORMATS[form](schema.scanned))
+    return _say_what_was_written(new, destination, project, config)
+
+
+def _check_arguments(
+    paths: tuple[Path, ...],
+    dsn_env: str | None,
+    preset: str | None,
+    out: Path | None,
+    seed: str | None,
+) -> None:
+    if any(_CONNECTION_STRING.match(str(path)) and not path.exists() for path in paths):
+        cause = "a connection string would show its password on the command line"
+        raise BadInput(cause, "Put it in an environment variable, and name that with --dsn-env.")
+    if bool(paths) == (dsn_env is not None):
+        cause = "scan reads either files or a live database"
+        raise BadInput(cause, "Give the schema's paths, or else --dsn-env NAME.")
+    if preset and not paths:
+        cause = "a live database already has what --preset would add"
+        raise BadInput(cause, "Leave out --preset.")
+    if seed is not None and not out:
+        raise BadInput(
+            "--seed decides the rows of the scenarios that are written", "Add --out DIR."
+        )
+
+
+def _say_what_was_written(
+    new: int, destination: "Destination", project: "Project", config: Path | None
+) -> None:
+    from corpus_bench.authoring.scan.destination import COPY
+    from corpus_bench.inputs.text import shown
+
+    folder = destination.folder
+    if not new:
+        return warn(f"Wrote no new scenario in {shown(folder)}.")
+    if destination.copied:
+        warn(
+            f"A scenario reads only files of its project, so these use a copy of the schema, in "
+            f"{shown(folder / COPY)}. To have them follow your migrations, scan those instead."
+        )
+    is_listed = folder.resolve() in [own.resolve() for own in project.own_scenario_folders()]
+    command = ["corpus-bench", "run", "--subjects", "limiter,reference,none"]
+    command += ["--config", str(config)] if config else []
+    command += [] if is_listed else ["--corpus", shown(folder)]
+    return warn(
+        f"Wrote {new} scenarios in {shown(folder)}. Score a guard:\n  {shlex.join(command)}"
+    )
