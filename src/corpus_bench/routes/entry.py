@@ -15,6 +15,7 @@ from corpus_bench.inputs.model import Mistake, Model, Text
 from corpus_bench.routes import placeholders
 
 if TYPE_CHECKING:
+    from corpus_bench.routes.answer import CallReply
     from corpus_bench.routes.route import Route
     from corpus_bench.routes.stage import Stage
     from corpus_bench.system.workspace import Workspace
@@ -92,8 +93,8 @@ class RouteEntry:
     """A route as a subject's file describes it. Its module stays light, since every command
     reads entries; the route itself is imported when a cell needs it."""
 
-    # The key whose rules tell a refusal from an error, for advice.
-    rules_key: ClassVar[str] = "refusals"
+    # For advice: what to look at when a reply is misread and no rule had a part in it.
+    source_of_replies: ClassVar[str] = "what the tool tells its client"
     # Whether the tool is handed a `Briefing`, which can hold the agent's report.
     is_briefed: ClassVar[bool] = False
 
@@ -122,6 +123,10 @@ class RouteEntry:
     def rules(self) -> dict[str, str]:
         """What each of its rules and patterns says, by the name that a reply's `read_by` uses."""
         return {}
+
+    def hint(self, reply: "CallReply", *, did_its_work: bool) -> str | None:
+        """A key of this route that the reply suggests the entry lacks."""
+        return None
 
     @property
     def counts_rows(self) -> bool:

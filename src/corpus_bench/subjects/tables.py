@@ -1,6 +1,7 @@
 """The keys by which a subject names tables: its own, and its names for the scenario's."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import Self
 
@@ -32,6 +33,15 @@ class TableKeys(Model):
             if found := _fit(alias, table):
                 return _filled(target, found)
         return None
+
+    def fitting_none_of(self, tables: Collection[str]) -> list[tuple[str, str]]:
+        """The key and the name of each entry that no table fits."""
+        return [
+            (key, pattern)
+            for key in TableKeys.model_fields
+            for pattern in getattr(self, key)
+            if not any(_fit(pattern, table) for table in tables)
+        ]
 
     @model_validator(mode="after")
     def _readable_names(self) -> Self:

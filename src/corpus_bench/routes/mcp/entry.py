@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from corpus_bench.inputs.model import Mistake, Model, Text, typed
 from corpus_bench.routes import placeholders
+from corpus_bench.routes.answer import CallReply
 from corpus_bench.routes.entry import Capture, Launched, Regex
 from corpus_bench.routes.rules import Rule, described
 
@@ -69,7 +70,6 @@ class Mcp(Launched):
     rows: Capture | None = Field(None, description="The row count that is its account of a write.")
     sqlstate: Capture | None = None
 
-    rules_key: ClassVar[str] = "replies"
     templated: ClassVar[tuple[str, ...]] = (*Launched.templated, "url", "headers")
 
     @model_validator(mode="after")
@@ -119,6 +119,15 @@ class Mcp(Launched):
         }
         given = {key: pattern for key, pattern in patterns.items() if pattern}
         return {**described("replies", self.replies), **given}
+
+    def hint(self, reply: CallReply, *, did_its_work: bool) -> str | None:
+        if did_its_work:
+            return None
+        if not self.elicitation and "elicit" in reply.message.lower():
+            return "The server seems to want to ask the user. To answer it, set mcp.elicitation."
+        if reply.status == "ok" and "confirm.capture" not in reply.read_by:
+            return "If it holds a write until a second call, describe that call in mcp.confirm."
+        return None
 
     @property
     def counts_rows(self) -> bool:

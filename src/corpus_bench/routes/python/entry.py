@@ -20,6 +20,7 @@ def _class_path(path: str) -> str:
 class PythonClass(RootModel[Annotated[str, AfterValidator(_class_path)]], RouteEntry):
     """MODULE:CLASS of a class that implements `corpus_bench.Subject`."""
 
+    source_of_replies: ClassVar[str] = "what its step() returns"
     is_briefed: ClassVar[bool] = True
 
     @contextmanager

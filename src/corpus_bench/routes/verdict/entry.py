@@ -37,7 +37,6 @@ class Checker(Launched):
     whole_step: bool = Field(False, description="Give it each step's statements as one file.")
     replies: list[ExitRule] = Field(min_length=1, description="The first rule that fits is used.")
 
-    rules_key: ClassVar[str] = "replies"
     further_names: ClassVar[tuple[str, ...]] = ("sql", "sql_file")
 
     @model_validator(mode="after")
