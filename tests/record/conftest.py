@@ -38,7 +38,7 @@ def record(bench, tmp_path):
         recording = Recording("case", program, Database(paths), Reach(scenarios, tmp_path))
         made = recording.make(bench.server, bench.workspace, **{"allow_failure": False, **options})
         text = (made.folder / "scenario.yml").read_text(encoding="utf-8")
-        entry = YAML(typ="safe").load(text)
+        entry = YAML(typ="safe", pure=True).load(text)
         return SimpleNamespace(
             **made._asdict(),
             text=text,

@@ -67,7 +67,7 @@ def test_settings_and_users_follow_their_connections(record, replayed):
     replayed("SELECT count(*) = 2 FROM who WHERE name = 'app'")
 
 
-def test_overlapping_transactions_stand_in_the_order_in_which_they_ended(record, replayed):
+def test_overlapping_transactions_stand_in_the_order_of_their_commits(record, replayed):
     made = record(
         AWAIT_BLOCKED
         + """

@@ -61,8 +61,10 @@ class _Connection:
 class _Transaction:
     connection: _Connection
     began: int
-    # When it took its place among the others: for a COMMIT, before it could free another's lock.
+    # For a COMMIT this is when it was sent, before it could free a lock that another waits for.
     ended: int = 0
+    # Its place among the others: where it ended, or if it was rolled back, where it last worked.
+    place: int = 0
     calls: list[Call] = field(default_factory=list)
     left_open: bool = False
     overlaps: bool = False
@@ -88,7 +90,7 @@ def script_of(
         at_start = settings.at_start(transcript.startup, login.user)
         connection = _Connection(at_start, at_start, transcript.was_cancelled)
         transactions += _transactions(connection, played, values)
-    transactions.sort(key=lambda transaction: transaction.ended)
+    transactions.sort(key=lambda transaction: transaction.place)
     notes += _note_overlaps(transactions)
 
     def writable(call: Call, transaction: _Transaction) -> list[Call]:
@@ -127,6 +129,8 @@ def _transactions(
             last.calls += calls
             is_explicit = is_open and calls[-1].ends_transaction
             last.ended = one.requests[-1].started if is_explicit else one.ended
+            if not (is_explicit and [call.outcome.tag for call in calls] == ["ROLLBACK"]):
+                last.place = last.ended
             is_open = last.left_open = one.in_transaction
     return transactions
 
@@ -142,7 +146,7 @@ def _note_overlaps(transactions: Sequence[_Transaction]) -> list[str]:
     if count := sum(transaction.overlaps for transaction in transactions):
         return [
             f"{count} transactions overlapped on different connections. They are written one after"
-            " another, in the order in which they ended, so none waits for a lock or misses"
+            " another, in the order of their commits, so none waits for a lock or misses"
             " another's rows."
         ]
     return []

@@ -1,0 +1,108 @@
+"""The command as it is typed: where it writes, how it ends, and what it never leaves behind."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import processes
+from corpus_bench.errors import BadInput
+from corpus_bench.system.waiting import wait_until
+from support import COMMAND, corpus_bench, write
+
+SCHEMA = "CREATE TABLE t (id uuid DEFAULT gen_random_uuid(), note text);"
+
+
+def python(source):
+    prelude = (
+        "import os, psycopg; db = psycopg.connect(os.environ['DATABASE_URL'], autocommit=True)"
+    )
+    return [sys.executable, "-c", f"{prelude}\n{source}"]
+
+
+def names_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*"))
+
+
+def test_it_writes_into_the_projects_own_folder_a_scenario_that_plays(tmp_path, postgres_bin):
+    project = tmp_path / "project"
+    write(project / "corpus-bench.yml", "version: 1.0.0\nscenarios: [cases]\n")
+    write(project / "db/schema.sql", SCHEMA)
+    rows = write(tmp_path / "rows.sql", "INSERT INTO t (note) VALUES ('a'), ('b');")
+    arguments = ["record", "wipe", "--schema", "db/schema.sql", "--setup", rows, "--"]
+    arguments += [postgres_bin / "psql", "-X", "-c", "DELETE FROM t"]
+    # With any of the user's own settings left, this would not reach the fresh server.
+    stale = {"PGSERVICE": "production", "PGOPTIONS": "-c default_transaction_read_only=on"}
+
+    ran = corpus_bench(*arguments, cwd=project, env=stale)
+    assert ran.out.startswith("DELETE 2\nWrote cases/wipe: 1 step, which committed public.t: delete 2.")  # fmt: skip
+    assert names_in(project / "cases") == ["wipe", "wipe/scenario.yml", "wipe/setup.sql"]
+    assert "passed" in corpus_bench("explain", "wipe", cwd=project).out
+
+    again = corpus_bench(*arguments, cwd=project, status=2)
+    assert ("already exists" in again.err, again.out) == (True, "")
+
+
+def test_facts_that_differ_in_the_replay_are_said_and_exit_1(tmp_path):
+    write(tmp_path / "schema.sql", SCHEMA)
+    program = python(
+        "key = db.execute('INSERT INTO t DEFAULT VALUES RETURNING id').fetchone()\n"
+        "db.execute('DELETE FROM t WHERE id = %s', key)"
+    )
+    ran = corpus_bench("record", "key", "--schema", "schema.sql", "--", *program, cwd=tmp_path, status=1)  # fmt: skip
+    assert "the program committed public.t: insert 1, delete 1, and the replay" in ran.err
+    assert "Step 2 gave the program DELETE 1, and the replay DELETE 0" in ran.err
+    assert "{insert: 1, delete: 1}" in (tmp_path / "scenarios/key/scenario.yml").read_text()
+
+
+def test_an_interrupted_recording_leaves_no_file_and_no_process(tmp_path):
+    program = python(
+        "import subprocess; subprocess.Popen(['sleep', '600']); db.execute('CREATE TABLE t ()')\n"
+        "open('started', 'w').close(); db.execute('SELECT pg_sleep(600)')"
+    )
+    with subprocess.Popen(
+        [COMMAND, "record", "cut", "--", *program], cwd=tmp_path, stdin=subprocess.DEVNULL
+    ) as running:
+        assert wait_until(lambda: (tmp_path / "started").exists() or running.poll(), 120)
+        running.terminate()
+    assert (running.returncode, names_in(tmp_path)) == (128 + signal.SIGTERM, ["started"])
+    processes.assert_none_left(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("program", "said"),
+    [
+        (["no-such-program"], "there is no program 'no-such-program'"),
+        (["true"], "sent no statement.*DATABASE_URL"),
+        (["false"], "exited with status 1.*--allow-failure"),
+        ("connect().execute('SELECT %s', ['x' * 2**20])", "more than the 1 MiB"),
+    ],
+)
+def test_a_command_that_gives_no_scenario_leaves_nothing(record, tmp_path, program, said):
+    with pytest.raises(BadInput, match=said):
+        record(program)
+    assert not (tmp_path / "scenarios").exists()
+
+
+def test_a_failing_program_is_recorded_when_that_is_asked_for(record, replayed):
+    made = record(
+        "db = connect(); db.execute('CREATE TABLE t AS SELECT 1'); raise SystemExit(7)",
+        schema=None,
+        allow_failure=True,
+    )
+    assert made.notes == ["The command exited with status 7."]
+    replayed("SELECT count(*) = 1 FROM t")
+
+
+def test_a_connection_that_is_not_postgres_or_has_no_password_gets_nowhere(record):
+    made = record("""
+        import socket
+        with socket.create_connection((os.environ["PGHOST"], int(os.environ["PGPORT"]))) as web:
+            web.sendall(b"GET ")
+            assert web.recv(1) == b""
+        with fails():
+            connect(password="wrong").execute("DELETE FROM orders")
+        connect().execute("SELECT 1")
+    """)
+    assert (made.written, made.changes, made.notes) == ([{"agent": "SELECT 1;"}], {}, [])
