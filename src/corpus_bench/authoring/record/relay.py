@@ -122,6 +122,9 @@ class _Link:
         self._server = server
         # How many times the server is to say that it is ready, and how many times it has.
         self._due, self._ready = 1, 0
+        # The kinds of request since the last that it will say so for, and the last kind of reply.
+        self._unsynced: set[str] = set()
+        self._last_reply = "Z"
         # Where the rows go while the server answers the relay's own question.
         self._columns: dict[str, int] | None = None
         for end in (client, server):
@@ -143,16 +146,25 @@ class _Link:
             for batch in _batches(self._client, self._relay.clock):
                 question = self._ask_for_columns(batch[0]) if self._is_idle() else b""
                 for request in batch:
-                    self._due += request.kind in "QSF"
-                    if request.kind in _REQUESTS and not self._relay.is_flooded:
-                        self._relay.kept_bytes += 5 + len(request.body)
-                        self._transcript.sent.append(request)
+                    self._note_request(request)
                 self._server.sendall(question + b"".join(request.framed() for request in batch))
             self._server.shutdown(socket.SHUT_WR)
 
+    def _note_request(self, request: Message) -> None:
+        if request.kind in "QSF":
+            self._due, self._unsynced = self._due + 1, set()
+        elif request.kind in "PBDEC":
+            self._unsynced.add(request.kind)
+        if request.kind in _REQUESTS and not self._relay.is_flooded:
+            self._relay.kept_bytes += 5 + len(request.body)
+            self._transcript.sent.append(request)
+
     def _is_idle(self) -> bool:
-        sent = self._transcript.sent
-        return self._ready == self._due and not (sent and sent[-1].kind in "PBDEC")
+        """Whether every reply has come, and no work waits for a Sync to commit it."""
+        if self._ready != self._due or "E" in self._unsynced:
+            return False
+        # asyncpg has the table described, with no Sync, just before it copies.
+        return not self._unsynced or self._last_reply in "Tn"
 
     def _ask_for_columns(self, request: Message) -> bytes:
         """The one thing that the relay adds: only this session can see a temporary table."""
@@ -172,6 +184,7 @@ class _Link:
             elif reply.kind == "Z":
                 self._columns = None
             return False
+        self._last_reply = reply.kind
         if reply.kind in _REPLIES and not self._relay.is_flooded:
             self._transcript.replies.append(
                 reply._replace(body=b"") if reply.kind == "T" else reply
