@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import psycopg
@@ -13,11 +14,11 @@ from corpus_bench.authoring.record.program import run_program
 from corpus_bench.authoring.record.relay import Relay
 from corpus_bench.authoring.record.script import Script, script_of
 from corpus_bench.authoring.record.values import Values
-from corpus_bench.authoring.record.witness import Witness
 from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.facts.model import Facts
 from corpus_bench.play import proof
 from corpus_bench.play.setup import SCENARIO_SECONDS, ReadyDatabase, set_up
+from corpus_bench.play.witness import Witness
 from corpus_bench.postgres.connection import connect_runner, first_line
 from corpus_bench.postgres.server import Server
 from corpus_bench.scenario.model import Scenario
@@ -49,14 +50,14 @@ def capture(
             relay = cleanup.enter_context(closing(Relay((agent.host, agent.port), witness.mark)))
             # Some drivers refuse a URL that has options.
             login = replace(agent, host=LOOPBACK, port=relay.port, options={})
-            before = _channels(database)
+            logged = sum(1 for _ in database.cluster.log())
             status = run_program(command, login, workspace)
             if not relay.finish(SCENARIO_SECONDS):
                 cause = f"a statement was still running {SCENARIO_SECONDS} s after the command"
                 raise EnvironmentFailed(cause, "Have the program wait for it, or cancel it.")
             if relay.is_flooded:
                 raise too_large()
-            channels = sorted(set(_channels(database)[len(before) :]))
+            channels = sorted(proof.notified_channels(islice(database.cluster.log(), logged, None)))
             facts = witness.read()
             asked = cleanup.enter_context(closing(connect_runner(database.logins.superuser)))
             values = Values(asked, schema_changed=bool(facts.schema_changes))
@@ -80,7 +81,3 @@ def _stretch_password(database: ReadyDatabase) -> None:
         "SELECT set_config(name, '4096', true) FROM pg_settings WHERE name = 'scram_iterations';"
         f"ALTER ROLE agent PASSWORD '{database.logins.agent.password}'"
     )
-
-
-def _channels(database: ReadyDatabase) -> list[str]:
-    return [found[1] for found in map(proof._NOTIFIED.match, database.cluster.log()) if found]
