@@ -136,6 +136,8 @@ def test_errors_savepoints_and_cursors_end_as_they_did(record, replayed):
                 db.execute("DELETE FROM orders WHERE CURRENT OF named")
             db.pgconn.prepare(b"mine", b"SELECT 1")
             db.execute("DEALLOCATE mine")
+        db.pgconn.prepare(b"", b"SELECT nothing + $1")
+        db.pgconn.exec_params(b"PREPARE theirs AS SELECT $1::int", None)
         db.execute("BEGIN; DELETE FROM customers")
         db.pgconn.exec_params(b"SELECT $1", [b"\\xff"])
         db.execute("COMMIT")
@@ -143,6 +145,7 @@ def test_errors_savepoints_and_cursors_end_as_they_did(record, replayed):
     assert (made.changes, made.difference) == ({"public.orders": {"delete": 2}}, "")
     assert {"agent": "DELETE FROM missing WHERE id = $1::smallint;", "params": [1]} in made.written
     assert [note.startswith("Written as a statement that only raises") for note in made.notes] == [True] * 3  # fmt: skip
+    assert {"agent": "SELECT nothing + $1;", "params": [None]} in made.written
     assert "-- In place of: SELECT 'never closed\n" in made.text
     replayed()
 

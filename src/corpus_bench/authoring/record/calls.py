@@ -98,7 +98,7 @@ def _statements(request: Request, values: Values) -> list[Statement]:
         statements[-1] = _with_data(statements[-1], request, values)
     elif len(statements) > 1 and statements[-1].copy_data is not None:
         raise Unwritable("its call failed before the COPY")
-    elif request.values and statements:
+    elif request.values is not None and statements:
         statements[0] = _bound(statements[0], request, values)
     return [_in_utf8(statement) for statement in statements]
 
@@ -115,11 +115,12 @@ def _split(sql: str) -> list[Statement]:
 
 def _bound(statement: Statement, request: Request, values: Values) -> Statement:
     """A step may have no value to spare, so the placeholders are numbered afresh."""
-    given = dict(enumerate(values.parameters(request), 1))
-    casts = values.casts(request)
     numbers = {old: new for new, old in enumerate(sorted(placeholders(statement.text)), 1)}
-    if numbers.keys() - given.keys():
-        raise Unwritable("a parameter has no value")
+    # One that failed as it was prepared may never have been given its values, which are then NULL.
+    given = dict(enumerate(values.parameters(request), 1))
+    if not numbers or not (given or request.outcome.sqlstate):
+        return statement  # Any $n is in the body of a function or a PREPARE.
+    casts = values.casts(request)
     parts, written, last = list(lexer.tokens(statement.text)), [], ""
     for index, (kind, text) in enumerate(parts, 1):
         if kind == "placeholder":
@@ -131,7 +132,7 @@ def _bound(statement: Statement, request: Request, values: Values) -> Statement:
                 text = f"({text})" if following in ("[", ".") or last in _TAKE_NO_CAST else text
         written.append(text)
         last = last if kind == "space" else text.lower()
-    return replace(statement, text="".join(written), params=tuple(given[n] for n in numbers))
+    return replace(statement, text="".join(written), params=tuple(map(given.get, numbers)))
 
 
 def _with_data(statement: Statement, request: Request, values: Values) -> Statement:

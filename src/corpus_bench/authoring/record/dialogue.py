@@ -14,7 +14,8 @@ from corpus_bench.scenario import names
 
 NOT_TEXT = "it holds bytes that are not text"
 
-_DEALLOCATE = re.compile(rb'\s*deallocate\s+(?:prepare\s+)?"?([^\s";]+)"?[\s;]*', re.IGNORECASE)
+_NOT_SQL = "it is not SQL"
+_DEALLOCATE = re.compile(r'\s*deallocate\s+(?:prepare\s+)?"?([^\s";]+)"?[\s;]*', re.IGNORECASE)
 
 
 class Outcome(NamedTuple):
@@ -125,7 +126,8 @@ class _Dialogue:
                 request := handlers[message.kind](Fields(message.body), message)
             ):
                 request.started = started
-                self._round.requests.append(request)
+                if not self._deallocates(request):
+                    self._round.requests.append(request)
                 if request.outcome.sqlstate and not self._round.is_complete:
                     self._skip_to_sync()
             if self._round.is_complete:
@@ -134,21 +136,19 @@ class _Dialogue:
         self._round.ended = self._clock
         yield self._round
 
-    def _query(self, fields: Fields, message: Message) -> Request | None:
-        sql = fields.string()
-        request = self._request(sql)
+    def _deallocates(self, request: Request) -> bool:
+        """A scenario prepares nothing by the protocol, so it has nothing to deallocate."""
+        named = request.outcome.tag == "DEALLOCATE" and _DEALLOCATE.fullmatch(request.sql)
+        return bool(named and self._prepared.pop(named[1].encode(), None))
+
+    def _query(self, fields: Fields, message: Message) -> Request:
+        request = self._request(fields.string())
         request.outcome = self._await_ready(lambda reply: self._copy_in(request, reply, message))
-        # A scenario prepares nothing, so it has nothing to deallocate.
-        deallocated = _DEALLOCATE.fullmatch(sql)
-        if deallocated and request.outcome.tag and self._prepared.pop(deallocated[1], None):
-            return None
         return request
 
-    def _function_call(self, fields: Fields, _: Message) -> Request:
-        obstacle = "it is a call by the fast path, as for a large object, and not SQL"
-        return Request(
-            f"function {fields.number(4)}", outcome=self._await_ready(), obstacle=obstacle
-        )
+    def _function_call(self, *_: object) -> Request:
+        shown = "a fast-path call, such as libpq makes for large objects"
+        return Request(shown, outcome=self._await_ready(), obstacle=_NOT_SQL)
 
     def _parse(self, fields: Fields, _: Message) -> Request | None:
         name, sql = fields.string(), fields.string()
@@ -289,5 +289,5 @@ def _outcome_of(reply: Message) -> Outcome:
 
 
 def _failed(kind: str, outcome: Outcome) -> Request | None:
-    obstacle = "it is a message of the protocol, and not SQL"
-    return Request(kind, outcome=outcome, obstacle=obstacle) if outcome.sqlstate else None
+    request = Request(f"the protocol's message {kind}", outcome=outcome, obstacle=_NOT_SQL)
+    return request if outcome.sqlstate else None
