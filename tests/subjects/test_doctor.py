@@ -8,7 +8,7 @@ import pytest
 from cells import Bench
 from corpus_bench.inputs.document import Document
 from corpus_bench.judge.cell import JudgedCell
-from corpus_bench.play.proof import check_subjects_names
+from corpus_bench.play.proof import check_subject_against
 from corpus_bench.runner.doctor import diagnose, trials
 from corpus_bench.subjects import catalog
 
@@ -23,7 +23,7 @@ def doctor(workspace, server, tmp_path_factory):
         entry = catalog.from_document(document, bench.root)
         cells = []
         for trial, baseline in baselines[only]:
-            check_subjects_names(entry, trial, baseline)
+            check_subject_against(entry, trial, baseline)
             cells.append(JudgedCell("mine", trial, baseline, bench.observe(trial, keys)))
         return diagnose(cells, entry.spec)
 
