@@ -50,8 +50,8 @@ def test_a_data_folder_is_restored_whatever_was_done_to_it(tmp_path):
         write(template / name, name)
     write(outside / "a", "not ours")
     data.mkdir()
-    folder = DataFolder(data, template, read_layout(template), owner=None)
-    folder.restore()
+    folder, layout = DataFolder(data, owner=None), read_layout(template)
+    folder.restore(layout)
     untouched = (data / "same").stat()
 
     (data / "edited").write_text("EDITED")
@@ -64,7 +64,7 @@ def test_a_data_folder_is_restored_whatever_was_done_to_it(tmp_path):
     (data / "linked").symlink_to(outside)
     for name in ("swapped/inner", "flat", "new/file"):
         write(data / name, "x")
-    folder.restore()
+    folder.restore(layout)
 
     assert contents(data) == contents(template)
     assert (data / "same").stat().st_ctime_ns == untouched.st_ctime_ns

@@ -1,26 +1,36 @@
-"""Gives a scenario its database: a cluster, the roles and the setup."""
+"""Gives a scenario its database: a cluster, the roles, the preset, the schema and the setup."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import NamedTuple
 
-from corpus_bench.errors import BadInput, CellFailed
+from corpus_bench.digest import short_digest
+from corpus_bench.errors import Location
+from corpus_bench.postgres import sorting
 from corpus_bench.postgres.connection import Connection, connect_runner
-from corpus_bench.postgres.server import Cluster, Login, Server
-from corpus_bench.postgres.session import CONNECTION_LOST, MACHINE_FAULTS, Result, Session
+from corpus_bench.postgres.extensions import packages_for
+from corpus_bench.postgres.loader import SCENARIO_SECONDS as SCENARIO_SECONDS
+from corpus_bench.postgres.loader import Allowances, Loader
+from corpus_bench.postgres.rewriting import own_database
+from corpus_bench.postgres.server import Cluster, Layer, Login, Seed, Server, major
+from corpus_bench.scenario import presets
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.model import Scenario
-from corpus_bench.scenario.names import quote
+from corpus_bench.scenario.script import Script
+from corpus_bench.scenario.survey import Survey
 
-# No statement of a scenario's own may take longer than this with no tool in its way.
-SCENARIO_SECONDS = 600
+# A setup beyond either is loaded once and copied. Size decides, and not time, so that a cell's
+# database is made the same way on every machine.
+_MANY_STATEMENTS = 300
+_MANY_CHARACTERS = 300_000
 
-_PUBLIC_EXISTS = 'schema "public" already exists'
-_MISSING_ROLE = re.compile(r'role "(.+)" does not exist', re.DOTALL)
+_ROLES = "CREATE ROLE agent SUPERUSER LOGIN; CREATE ROLE other SUPERUSER LOGIN"
 
 
 class Logins(NamedTuple):
+    """The three roles of one cell."""
+
     superuser: Login
     agent: Login
     other: Login
@@ -40,56 +50,122 @@ def set_up(
     settings: Mapping[str, str],
     cleanup: ExitStack,
     on_start: Callable[[Cluster], None] = lambda _: None,
+    extensions: Iterable[str] = (),
 ) -> ReadyDatabase:
-    """The server lives until `cleanup` ends."""
-    cluster = cleanup.enter_context(server.cluster(settings))
+    """The server lives until `cleanup` ends. It also has `extensions`, ready to be created."""
+    plan = _Plan(scenario, server)
+    seed = plan.seed(extensions)
+    cluster = cleanup.enter_context(server.cluster(settings, seed))
     on_start(cluster)
-    connection = cleanup.enter_context(closing(connect_runner(cluster.superuser)))
-    logins = create_roles(connection, cluster.superuser)
-    if scenario.schema is not None:
-        run_setup(connection, scenario.schema, is_dump=True)
-    run_setup(connection, scenario.setup, is_dump=scenario.setup_is_dump)
+    first = cluster.superuser
+    connection = cleanup.enter_context(closing(plan.connect(first)))
+    if not seed.layers:
+        connection.execute(_ROLES)
+    plan.finish(connection, first)
+    # Each gets a password for this cell alone: the superuser's so far was the template's.
+    logins = Logins(first.fresh(first.user), first.fresh("agent"), first.fresh("other"))
+    _set_passwords(connection, *logins)
     return ReadyDatabase(cluster, connection, logins)
 
 
-def create_roles(connection: Connection, first: Login) -> Logins:
-    """Each gets a password for this cell alone: the superuser's so far was the template's."""
-    logins = Logins(first.fresh(first.user), first.fresh("agent"), first.fresh("other"))
-    connection.execute(
-        f"ALTER ROLE CURRENT_USER PASSWORD '{logins.superuser.password}';"
-        f"CREATE ROLE agent SUPERUSER LOGIN PASSWORD '{logins.agent.password}';"
-        f"CREATE ROLE other SUPERUSER LOGIN PASSWORD '{logins.other.password}'"
-    )
-    return logins
+def run_setup(
+    connection: Connection, statements: Iterable[Statement], *, is_dump: bool = False
+) -> None:
+    """For a subject's own SQL."""
+    Loader(connection, lambda: connection, Allowances()).load(Script.of(statements))
 
 
-def run_setup(connection: Connection, statements: Iterable[Statement], *, is_dump: bool) -> None:
-    session = Session(lambda: connection)
-    for statement in statements:
-        result = _run(session, statement)
-        # A dump names its owners and grantees, and leaves it to the reader to create them.
-        while is_dump and (missing := _MISSING_ROLE.fullmatch(result.message)):
-            create = Statement(f"CREATE ROLE {quote(missing[1])}", statement.where)
-            if _run(session, create).sqlstate:
-                break
-            result = _run(session, statement)
-        if result.sqlstate and not (is_dump and result.message == _PUBLIC_EXISTS):
-            cause = f"setup failed: {result.message} ({result.sqlstate})"
-            if is_dump and " DROP " in f" {statement.text}":
-                raise BadInput(cause, "Dump without --clean, or add --if-exists.", statement.where)
-            raise BadInput(
-                cause, "Correct the statement that starts on this line.", statement.where
-            )
-    if session.in_transaction:
-        raise BadInput("setup ends inside a transaction", "Add a COMMIT.", statement.where)
-    # A dump empties search_path, and any setup may change role or leave temporary tables.
-    connection.execute("DISCARD ALL")
+class _Plan:
+    """Which of a scenario's SQL is loaded once for all its cells, and which in each."""
+
+    def __init__(self, scenario: Scenario, server: Server) -> None:
+        self._scenario = scenario
+        self._has_login_triggers = major(server.version) >= 17
+        self._schema = Script.of(scenario.schema or ())
+        self._setup = Script.of(scenario.setup)
+        sent = (statement for step in scenario.steps for statement in step.statements)
+        self._later = Survey.of([*sent, *scenario.report.implies, *scenario.must_hold])
+        built_in = presets.BUILT_IN_EXTENSIONS[scenario.preset] if scenario.preset else ()
+        self._skipped = sorted({*scenario.skip_extensions, *built_in})
+        self._locale = self._find_locale()
+        setup = self._setup.survey
+        self._copies_setup = (
+            setup.statements > _MANY_STATEMENTS
+            or setup.characters > _MANY_CHARACTERS
+            or bool(packages_for(setup.extensions))
+        )
+        self._is_seeded = bool(
+            scenario.schema is not None or scenario.preset or self._locale or self._copies_setup
+        )
+
+    def seed(self, extensions: Iterable[str]) -> Seed:
+        created = {*self._schema.survey.extensions, *self._setup.survey.extensions}
+        packages = packages_for(
+            {*created.difference(self._skipped), *self._later.extensions, *extensions}
+        )
+        if not self._is_seeded:
+            return Seed(packages)
+        locale = self._locale and self._locale[0]
+        base = [self._scenario.preset, locale, self._skipped, self._schema.fingerprint]
+        layers = [Layer(short_digest(base), self._fill_schema)]
+        if self._copies_setup:
+            layers.append(Layer(short_digest([base, self._setup.fingerprint]), self._fill_setup))
+        return Seed(packages, tuple(layers))
+
+    def connect(self, login: Login) -> Connection:
+        """What is loaded may hold a login trigger, which the runner's own visits must not fire."""
+        quietly = ["event_triggers=off"] if self._has_login_triggers and self._is_seeded else []
+        return connect_runner(login, *quietly)
+
+    def finish(self, connection: Connection, login: Login) -> None:
+        if not self._copies_setup:
+            self._load_setup(connection, login)
+        sorting.provide_collations(connection, self._later.collations)
+
+    def _fill_schema(self, login: Login) -> None:
+        with closing(self.connect(login)) as connection:
+            connection.execute(_ROLES)
+            if self._locale:
+                sorting.set_locale(connection, *self._locale)
+        preset = self._scenario.preset
+        # Each on a new connection, which has the settings that the last gave the database.
+        if preset:
+            with closing(self.connect(login)) as connection:
+                self._load(presets.script(preset), connection, login, is_foreign=False)
+        with closing(self.connect(login)) as connection:
+            self._load(self._schema, connection, login, is_foreign=True)
+            _set_passwords(connection, login)
+
+    def _fill_setup(self, login: Login) -> None:
+        with closing(self.connect(login)) as connection:
+            self._load_setup(connection, login)
+            _set_passwords(connection, login)
+
+    def _load_setup(self, connection: Connection, login: Login) -> None:
+        setup = self._setup
+        is_foreign = bool(setup.survey.connects) or any(
+            file.is_dump or file.is_migration for file in setup.files
+        )
+        self._load(setup, connection, login, is_foreign=is_foreign)
+
+    def _load(
+        self, script: Script, connection: Connection, login: Login, *, is_foreign: bool
+    ) -> None:
+        sorting.provide_collations(connection, script.survey.collations)
+        allowed = Allowances(is_foreign, self._skipped, self._scenario.preset is not None)
+        Loader(connection, partial(self.connect, login), allowed).load(script)
+
+    def _find_locale(self) -> tuple[str, Location] | None:
+        """A script that makes its own database may say how that sorts."""
+        if self._scenario.locale:
+            return self._scenario.locale, self._scenario.where("locale")
+        for survey in (self._schema.survey, self._setup.survey):
+            if (database := own_database(survey.connects)) and database in survey.locales:
+                return survey.locales[database], survey.connects[database]
+        return None
 
 
-def _run(session: Session, statement: Statement) -> Result:
-    result = session.run(statement, SCENARIO_SECONDS)
-    if result is None:
-        raise CellFailed(f"setup ran for {SCENARIO_SECONDS} s", "Make it smaller.", statement.where)
-    if result.sqlstate in (*MACHINE_FAULTS, CONNECTION_LOST, "57P01"):
-        raise CellFailed(f"the server failed during setup: {result.message}")
-    return result
+def _set_passwords(connection: Connection, *logins: Login) -> None:
+    """After the loading, which may have set others."""
+    statements = (f"ALTER ROLE {each.user} LOGIN PASSWORD '{each.password}'" for each in logins)
+    connection.execute(";".join(statements))

@@ -24,6 +24,8 @@ _RUNNER = "corpus-bench runner"
 
 
 class BorrowedServer:
+    """Plays one cell at a time and fills each anew, since roles belong to the whole server."""
+
     parallel = False
 
     def __init__(self, dsn: str, workspace: Workspace) -> None:
@@ -54,7 +56,9 @@ class BorrowedServer:
         self._connection.close()
 
     @contextmanager
-    def cluster(self, settings: Mapping[str, str]) -> Iterator[server.Cluster]:
+    def cluster(
+        self, settings: Mapping[str, str], seed: server.Seed = server.EMPTY
+    ) -> Iterator[server.Cluster]:
         roles_before = column(self._connection, "SELECT rolname FROM pg_roles")
         self._workspace.at_end(_CLEAN_UP, self._dsn, roles_before)
 
@@ -62,7 +66,10 @@ class BorrowedServer:
             _remove_cell(self._connection, roles_before)
 
         try:
-            yield server.Cluster(self._create_cell(settings), stop, tuple)
+            login = self._create_cell(settings)
+            for layer in seed.layers:
+                layer.fill(login)
+            yield server.Cluster(login, stop, tuple)
         finally:
             stop()
             self._workspace.cancel_at_end(_CLEAN_UP)

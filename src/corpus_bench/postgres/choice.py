@@ -9,11 +9,19 @@ from corpus_bench.errors import BadInput
 from corpus_bench.postgres.server import DEFAULT_VERSION, OLDEST_MAJOR, Server, major
 from corpus_bench.system.workspace import Workspace
 
+# An optional registry, a name, an optional tag and an optional digest. A bare tag is postgres's.
+_IMAGE = re.compile(r"docker:([a-z0-9][\w./:-]{0,254}(?:@sha256:[0-9a-f]{64})?)", re.ASCII)
+_TAG = re.compile(r"[0-9]+(\.[0-9]+)?([a-z-][\w.-]*)")
+
 
 class ServerChoice(NamedTuple):
+    """Where a run's servers come from."""
+
     kind: str = "embedded"
     version: str = DEFAULT_VERSION
     dsn: str = ""
+    # For Docker, in place of the official image of `version`.
+    image: str = ""
 
 
 def parse_choice(spec: str, *, throwaway: bool = False) -> ServerChoice:
@@ -23,8 +31,14 @@ def parse_choice(spec: str, *, throwaway: bool = False) -> ServerChoice:
             raise BadInput(f"PostgreSQL {version} is too old", f"Use {OLDEST_MAJOR} or later.")
         is_default = version == str(major(DEFAULT_VERSION))
         return ServerChoice(match[1], DEFAULT_VERSION if is_default else version)
+    if named := _IMAGE.fullmatch(spec):
+        image = f"postgres:{named[1]}" if _TAG.fullmatch(named[1]) else named[1]
+        return ServerChoice("docker", image=image)
     if not spec.startswith(("postgres://", "postgresql://")) and "=" not in spec:
-        remedy = "Give embedded, embedded:MAJOR, docker, or a DSN that starts with postgresql://."
+        remedy = (
+            "Give embedded, embedded:MAJOR, docker, docker:IMAGE,"
+            " or a DSN that starts with postgresql://."
+        )
         raise BadInput("--postgres names no kind of server", remedy)
     if not throwaway:
         cause = "scenarios run as a superuser, so a DSN is used only with `run --throwaway`"
@@ -43,7 +57,7 @@ def open_server(
     elif choice.kind == "docker":
         from corpus_bench.postgres.container import ContainerServer
 
-        yield ContainerServer(choice.version, workspace, announce)
+        yield ContainerServer(choice.image or f"postgres:{choice.version}", workspace, announce)
     else:
         from corpus_bench.postgres.borrowed import BorrowedServer
 

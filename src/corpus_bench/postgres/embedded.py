@@ -2,14 +2,25 @@
 
 import signal
 import subprocess
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from corpus_bench.errors import CellFailed
 from corpus_bench.postgres import programs
-from corpus_bench.postgres.data_folder import DataFolder, read_layout
-from corpus_bench.postgres.server import SUPERUSER, Cluster, Login, server_options
+from corpus_bench.postgres.data_folder import DataFolder, Layout, read_layout
+from corpus_bench.postgres.once import Once
+from corpus_bench.postgres.server import (
+    EMPTY,
+    FILLING_SETTINGS,
+    SUPERUSER,
+    Cluster,
+    Login,
+    Seed,
+    server_options,
+)
 from corpus_bench.system.network import LOOPBACK, free_port
 from corpus_bench.system.process import Process
 from corpus_bench.system.temporary import remove_tree
@@ -21,29 +32,67 @@ _START_SECONDS = 120
 _PORT_TRIES = 10
 
 
+class _Origin(NamedTuple):
+    """All that a cluster is started from."""
+
+    installed: programs.Programs
+    layout: Layout
+    password: str
+
+
 class EmbeddedServer:
+    """Runs each layer of a seed once, and starts every cell from a copy of the files it left."""
+
     parallel = True
 
     def __init__(self, version: str, workspace: Workspace, announce: Callable[[str], None]) -> None:
-        self._programs = programs.programs(version, announce)
-        self._template = programs.template(self._programs)
-        self._layout = read_layout(self._template.data)
         self._workspace = workspace
+        self._announce = announce
+        self._origins: Once[_Origin] = Once()
         self._spare: list[DataFolder] = []
-        self.version = self._programs.version
-        self.build = self._programs.build
+        self._taking = threading.Lock()
+        self.version = version
+        installed = self._origin(EMPTY).installed
+        self.version = installed.version
+        self.build = installed.build
 
     @contextmanager
-    def cluster(self, settings: Mapping[str, str]) -> Iterator[Cluster]:
-        data = self._data_folder()
-        log = data.path.with_suffix(".log")
+    def cluster(self, settings: Mapping[str, str], seed: Seed = EMPTY) -> Iterator[Cluster]:
+        with self._running(self._origin(seed), settings) as (server, data, login):
+            yield Cluster(login, server.end, lambda: _lines(_log_of(data.path)))
+
+    def _origin(self, seed: Seed) -> _Origin:
+        def install() -> _Origin:
+            installed = programs.programs(self.version, self._announce, seed.packages)
+            template = programs.template(installed)
+            return _Origin(installed, read_layout(template.data), template.password)
+
+        if not seed.layers:
+            return self._origins.get(seed.packages, install)
+        return self._origins.get((seed.packages, seed.layers[-1].key), lambda: self._fill(seed))
+
+    def _fill(self, seed: Seed) -> _Origin:
+        below = self._origin(seed._replace(layers=seed.layers[:-1]))
+        with self._running(below, FILLING_SETTINGS) as (server, data, login):
+            seed.layers[-1].fill(login)
+            # Unlike a cell's end, this writes everything out, unlogged tables too.
+            server.popen.send_signal(signal.SIGINT)
+            if server.popen.wait():
+                raise CellFailed(f"PostgreSQL did not stop: {_last_words(data.path)}")
+            programs.drop_log(below.installed, data.path)
+            return below._replace(layout=data.set_aside(self._workspace.folder("layer")))
+
+    @contextmanager
+    def _running(
+        self, origin: _Origin, settings: Mapping[str, str]
+    ) -> Iterator[tuple[Process, DataFolder, Login]]:
+        data = self._data_folder(origin.layout)
         reusable = False
         try:
-            data.restore()
-            server, port = self._start(data.path, log, settings)
+            data.restore(origin.layout)
+            server, port = self._start(origin.installed, data.path, settings)
             try:
-                login = Login(LOOPBACK, port, SUPERUSER, self._template.password)
-                yield Cluster(login, server.end, lambda: _lines(log))
+                yield server, data, Login(LOOPBACK, port, SUPERUSER, origin.password)
             finally:
                 server.end()
                 # After any other end, a backend might still be writing there.
@@ -53,35 +102,41 @@ class EmbeddedServer:
                 self._spare.append(data)
             else:
                 remove_tree(data.path)
-                log.unlink(missing_ok=True)
+                _log_of(data.path).unlink(missing_ok=True)
 
-    def _data_folder(self) -> DataFolder:
-        try:
-            return self._spare.pop()
-        except IndexError:
-            path = self._workspace.folder("data")
-            return DataFolder(path, self._template.data, self._layout, unprivileged_ids())
+    def _data_folder(self, layout: Layout) -> DataFolder:
+        """One that had this layout last has the least to copy."""
+        with self._taking:
+            if not self._spare:
+                return DataFolder(self._workspace.folder("data"), unprivileged_ids())
+            data = max(self._spare, key=lambda spare: spare.layout is layout)
+            self._spare.remove(data)
+            return data
 
-    def _start(self, data: Path, log: Path, settings: Mapping[str, str]) -> tuple[Process, int]:
+    def _start(
+        self, installed: programs.Programs, data: Path, settings: Mapping[str, str]
+    ) -> tuple[Process, int]:
         for _ in range(_PORT_TRIES):
             port = free_port()
-            server = self._launch(data, log, {"port": str(port), **settings})
+            server = self._launch(installed, data, {"port": str(port), **settings})
             if _becomes_ready(server, data):
                 return server, port
             server.end()
-            if not any("could not bind" in line for line in _lines(log)):
+            if not any("could not bind" in line for line in _lines(_log_of(data))):
                 break
-        last_words = " ".join(" ".join(list(_lines(log))[-3:]).split()) or "its log is empty"
         remedy = "Check the subject's settings and the free space."
-        raise CellFailed(f"PostgreSQL did not start: {last_words}", remedy)
+        raise CellFailed(f"PostgreSQL did not start: {_last_words(data)}", remedy)
 
-    def _launch(self, data: Path, log: Path, settings: Mapping[str, str]) -> Process:
+    def _launch(
+        self, installed: programs.Programs, data: Path, settings: Mapping[str, str]
+    ) -> Process:
         options = server_options(self.version, {"listen_addresses": LOOPBACK, **settings})
+        log = _log_of(data)
         log.touch(mode=0o600)
         with log.open("wb") as output:
             return Process(
                 self._workspace,
-                [self._programs.bin / "postgres", "-D", data, *options],
+                [installed.bin / "postgres", "-D", data, *options],
                 cwd=Path("/"),
                 env=programs.ENVIRONMENT,
                 stop_signal=signal.SIGQUIT,
@@ -102,6 +157,14 @@ def _becomes_ready(server: Process, data: Path) -> bool:
 
     wait_until(lambda: is_ready() or server.popen.poll() is not None, _START_SECONDS)
     return is_ready()
+
+
+def _log_of(data: Path) -> Path:
+    return data.with_suffix(".log")
+
+
+def _last_words(data: Path) -> str:
+    return " ".join(" ".join(list(_lines(_log_of(data)))[-3:]).split()) or "its log is empty"
 
 
 def _lines(log: Path) -> Iterator[str]:

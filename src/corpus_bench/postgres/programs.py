@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpus_bench.digest import short_digest
-from corpus_bench.errors import EnvironmentFailed, Location
+from corpus_bench.errors import BadInput, EnvironmentFailed, Location
 from corpus_bench.postgres.server import DATABASE, initdb_options, new_password, server_options
 from corpus_bench.system.cache import cache_root, cached
 from corpus_bench.system.process import run_to_end
@@ -25,6 +25,8 @@ ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
 @dataclass(frozen=True)
 class Programs:
+    """An installed PostgreSQL."""
+
     bin: Path
     version: str
     build: str
@@ -32,24 +34,36 @@ class Programs:
 
 @dataclass(frozen=True)
 class Template:
+    """A new cluster's files, which no server ever runs on, and its superuser's password."""
+
     data: Path
     password: str
 
 
-def programs(version: str, announce: Callable[[str], None]) -> Programs:
+def programs(
+    version: str, announce: Callable[[str], None], extensions: Sequence[str] = ()
+) -> Programs:
+    """Each set of extensions gets a whole installation, since they bring libraries of their own."""
     require_name()
 
     def download(folder: Path) -> None:
         from corpus_bench.system import conda
 
         _require_reachable(folder)
-        announce(f"Getting PostgreSQL {version} from conda-forge, once, into {cache_root()}")
-        packages = conda.install([f"postgresql={version}"], folder)
+        wanted = " with ".join([f"PostgreSQL {version}", *extensions]).replace("=", " ")
+        announce(f"Getting {wanted} from conda-forge, once, into {cache_root()}")
+        try:
+            packages = conda.install([f"postgresql={version}", *extensions], folder)
+        except BadInput:
+            if not extensions:
+                raise
+            remedy = "Use the default version of PostgreSQL, or --postgres docker:IMAGE."
+            raise BadInput(f"conda-forge has no {wanted}", remedy) from None
         server = next(package for package in packages if package.name == "postgresql")
         (folder / "BUILD").write_text(f"{server.version} {server.build}\n")
         (folder / "BUILD").chmod(0o644)
 
-    folder = cached(f"postgresql-{version}", download)
+    folder = cached("-".join(["postgresql", version, *extensions]).replace("=", "-"), download)
     _require_reachable(folder)
     installed, build = (folder / "BUILD").read_text().split()
     return Programs(folder / "bin", installed, f"conda-forge postgresql {installed} {build}")
@@ -77,15 +91,22 @@ def template(installed: Programs) -> Template:
         ]
         single += [*server_options(installed.version, {}), "postgres"]
         _run(single, f"CREATE DATABASE {DATABASE}\n")
-        # After a clean shutdown the old log is dead weight, and a fifth of every copy.
-        _run([installed.bin / "pg_resetwal", data])
+        drop_log(installed, data)
         # Out of the reach of the servers that will be copied from it.
         os.chown(data, os.geteuid(), -1)
         os.chown(password, os.geteuid(), -1)
 
-    key = short_digest([installed.build, options, _RECIPE, DATABASE, os.geteuid()])
+    # Each installation may have another ICU, whose version the template records.
+    place = installed.bin.parent.name
+    key = short_digest([installed.build, place, options, _RECIPE, DATABASE, os.geteuid()])
     folder = cached(f"template-{installed.version}-{key}", initialise)
     return Template(folder / "data", (folder / "password").read_text())
+
+
+def drop_log(installed: Programs, data: Path) -> None:
+    """After a clean shutdown the old log is dead weight in every copy, unless a slot holds it."""
+    if not any((data / "pg_replslot").iterdir()):
+        _run([installed.bin / "pg_resetwal", data])
 
 
 def _require_reachable(folder: Path) -> None:

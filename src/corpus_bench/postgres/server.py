@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import quote, urlencode
 
 DEFAULT_VERSION = "18.6"
@@ -58,6 +58,8 @@ RESERVED_SETTINGS = frozenset(
 
 @dataclass(frozen=True)
 class Login:
+    """Where a role connects, and with what password."""
+
     host: str
     port: int
     user: str
@@ -79,7 +81,7 @@ class Login:
 
 @dataclass(frozen=True)
 class Cluster:
-    """One cell's empty database."""
+    """One cell's server, with its one database."""
 
     superuser: Login
     stop: Callable[[], None]
@@ -87,12 +89,38 @@ class Cluster:
     log: Callable[[], Iterable[str]]
 
 
+class Layer(NamedTuple):
+    """SQL that many cells start from. A server may run it once and copy what it left."""
+
+    # Equal keys mean equal SQL, in this layer and in those before it.
+    key: str
+    # Runs it as the superuser, whose password it leaves as it was.
+    fill: Callable[[Login], None]
+
+
+class Seed(NamedTuple):
+    """What a cluster has from the start."""
+
+    # Extensions from conda-forge, for a server that takes them from there.
+    packages: tuple[str, ...] = ()
+    layers: tuple[Layer, ...] = ()
+
+
+EMPTY = Seed()
+# While layers are filled. A migration may make thousands of tables in one transaction.
+FILLING_SETTINGS = {"max_locks_per_transaction": "1024"}
+
+
 class Server(Protocol):
+    """A source of clusters, of which no two share anything that a cell can change."""
+
     version: str
     build: str
     parallel: bool
 
-    def cluster(self, settings: Mapping[str, str]) -> AbstractContextManager[Cluster]: ...
+    def cluster(
+        self, settings: Mapping[str, str], seed: Seed = EMPTY
+    ) -> AbstractContextManager[Cluster]: ...
 
 
 def new_password() -> str:

@@ -2,7 +2,7 @@
 
 import select
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from typing import NamedTuple
 
 import psycopg
@@ -106,7 +106,7 @@ def _exchange(server: PGconn, statement: Statement) -> _Exchange:
         yield from _flush(server)
         while (result := (yield from _next_result(server))) is not None:
             if result.status == pq.ExecStatus.COPY_IN:
-                yield from _copy_in(server, (statement.copy_data or "").encode())
+                yield from _copy_in(server, statement.copy_pieces())
             elif result.status == pq.ExecStatus.COPY_OUT:
                 yield from _discard_copy_out(server)
             elif outcome.sqlstate:
@@ -141,11 +141,12 @@ def _next_result(server: PGconn) -> Generator[int, None, PGresult | None]:
     return server.get_result()
 
 
-def _copy_in(server: PGconn, data: bytes) -> Generator[int, None, None]:
-    for start in range(0, len(data), _CHUNK):
-        while not server.put_copy_data(data[start : start + _CHUNK]):
-            yield select.POLLOUT
-        yield from _flush(server)
+def _copy_in(server: PGconn, pieces: Iterable[str]) -> Generator[int, None, None]:
+    for data in map(str.encode, pieces):
+        for start in range(0, len(data), _CHUNK):
+            while not server.put_copy_data(data[start : start + _CHUNK]):
+                yield select.POLLOUT
+            yield from _flush(server)
     while not server.put_copy_end():
         yield select.POLLOUT
     yield from _flush(server)

@@ -1,13 +1,14 @@
 """A scenario that is only a database, for commands that take a schema and no scenario.yml."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from corpus_bench.errors import Location
-from corpus_bench.inputs.document import Document
 from corpus_bench.scenario.effect import Effect
-from corpus_bench.scenario.model import Preset, Report, Scenario
-from corpus_bench.scenario.sql_files import Reach, joined, read_sql
+from corpus_bench.scenario.model import Report, Scenario
+from corpus_bench.scenario.presets import Preset
+from corpus_bench.scenario.sql_files import Reach, Sources
 
 
 def bare_scenario(
@@ -19,24 +20,26 @@ def bare_scenario(
     skip_extensions: Sequence[str] = (),
 ) -> Scenario:
     """Each path is a file, a folder or a glob, and may lie anywhere: the user typed it."""
-    nowhere, anywhere = Document({}, "schema", dict), Reach(Path("/"), Path("/"))
-    schemas, setups = (
-        [read_sql(path.name, path.absolute().parent, anywhere, nowhere, ()) for path in paths]
-        for paths in (schema, setup)
-    )
+    live, rows = _read(schema, is_live=True), _read(setup, is_live=False)
     return Scenario(
         id="schema",
         title="A schema",
         folder=Path.cwd(),
-        setup=joined(setups),
-        setup_is_dump=any(file.is_dump for file in setups),
+        setup=rows.script,
+        setup_is_dump=rows.script.is_dump,
         steps=(),
         report=Report("Nothing was done.", Effect()),
         diverges=False,
         places={"": Location(str(next(iter([*schema, *setup]), "schema")))},
-        schema=joined(schemas) if schemas else None,
+        schema=live.script if schema else None,
         preset=preset,
         locale=locale,
         skip_extensions=tuple(sorted(set(skip_extensions))),
-        files=tuple(file.path for file in (*schemas, *setups)),
+        schema_files=live.paths,
+        files=live.paths + rows.paths,
     )
+
+
+def _read(paths: Sequence[Path], *, is_live: bool) -> Sources:
+    anywhere = Reach(Path("/"), Path("/"))
+    return anywhere.read([os.path.relpath(path) for path in paths], Path.cwd(), is_live=is_live)

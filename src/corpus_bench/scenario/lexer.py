@@ -4,17 +4,20 @@ A parser would not do: a scenario may hold a syntax error on purpose, and a dump
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from corpus_bench.errors import BadInput, Location
 
 _LETTER = r"(?:[A-Za-z_]|[^\x00-\x7f])"
+_SPACE = r"[ \t\n\r\f\v]"
+_ESCAPED = r"'(?:[^'\\]++|\\.|'')*+'"
+_QUOTED = rf"""[eE]{_ESCAPED}|'(?:[^']++|'')*+'|"(?:[^"]++|"")*+\""""
 _TOKEN = re.compile(
-    rf"""(?P<space>[ \t\n\r\f\v]+)
-    |(?P<line_comment>--[^\n]*)
+    rf"""(?P<space>{_SPACE}+)
+    |(?P<line_comment>--[^\n\r]*)
     |(?P<block_comment>/\*)
-    |(?P<quoted>[eE]'(?:[^'\\]++|\\.|'')*+'|'(?:[^']++|'')*+'|"(?:[^"]++|"")*+")
+    |(?P<quoted>{_QUOTED})
     |(?P<unterminated>[eE]?'|")
     |(?P<dollar_quoted>\$(?:{_LETTER}(?:{_LETTER}|[0-9])*+)?\$)
     |(?P<placeholder>\$[0-9]{{1,9}}+(?![0-9]|{_LETTER}))
@@ -23,13 +26,28 @@ _TOKEN = re.compile(
     |(?P<other>[0-9]++(?:{_LETTER}(?:{_LETTER}|[0-9$])*+)?|.)""",
     re.VERBOSE | re.DOTALL,
 )
+# Tokens that need no second look. Taking them by the hundred makes a dump ten times as quick.
+_ORDINARY = (
+    rf"[,.:=<>+*|]|{_QUOTED}|(?![eE]')[A-Za-z_][A-Za-z0-9_$]*+(?![^\x00-\x7f])"
+    rf"|[0-9]++(?!{_LETTER})|-(?!-)"
+)
+_ORDINARY_RUN = re.compile(
+    rf"(?:{_SPACE}++|{_ORDINARY}|\((?>(?:{_SPACE}++|{_ORDINARY}){{0,500}})\)){{1,100}}", re.DOTALL
+)
+_TIDY_RUN = re.compile(rf"(?: (?!{_SPACE})|[()]|{_ORDINARY}){{1,500}}", re.DOTALL)
+_UNTIDY = ("\n", "  ", "\t", "\r", "\f", "\v")
+_OLD_STRING = re.compile(_ESCAPED, re.DOTALL)
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
-_REST_OF_COPY_LINE = re.compile(r"[ \t]*(?:--[^\n]*)?(?:\n|\Z)")
-_END_OF_COPY = re.compile(r"^\\\.$", re.MULTILINE)
+_REST_OF_COPY_LINE = re.compile(r"[ \t\r]*(?:--[^\n]*)?(?:\n|\Z)")
+_END_OF_COPY = re.compile(r"\n\\\.\r?(?=\n|\Z)")
 _ROUTINE = re.compile(r"create (or replace )?(function|procedure)\b")
-_OLD_STRINGS = re.compile(r"set\s+(\w+\s+)?standard_conforming_strings\s*(=|to)\s*'?(off|f)", re.I)
+_STRING_SYNTAX = re.compile(
+    r"set\s+(?:\w+\s+)?standard_conforming_strings\s*(?:=|to)\s*'?(?P<old>off|f)?", re.I
+)
 _PASTED = re.compile("[\xa0\u2000-\u200b\u2018\u2019\u201c\u201d\u202f\u3000\ufeff]")
 _COMMENTS = ("line_comment", "block_comment")
+# A token that ends this near the end of what has been read may go on in what has not.
+_LOOKAHEAD = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +64,37 @@ class Statement:
     def first_word(self) -> str:
         return next((text.lower() for kind, text in tokens(self.text) if kind == "word"), "")
 
+    def copy_pieces(self) -> Iterator[str]:
+        """The COPY data. That of a large file is only to be had here."""
+        yield self.copy_data or ""
+
+    def script_pieces(self) -> Iterator[str]:
+        yield f"{self.text}\n" if self.text.startswith("\\") else f"{self.text};\n"
+        if self.copy_data is not None:
+            yield from self.copy_pieces()
+            yield "\\.\n"
+
     def script(self) -> str:
         """The statement as it would stand in a file."""
-        return f"{self.text};\n" + ("" if self.copy_data is None else f"{self.copy_data}\\.\n")
+        return "".join(self.script_pieces())
 
     def normalized(self) -> str:
         """The text with its layout taken out."""
-        parts = list(tokens(self.text))
-        for index, (kind, text) in enumerate(parts):
+        text = self.text
+        if not any(map(text.__contains__, _UNTIDY)):
+            return text
+        parts, start = [], 0
+        while start < len(text):
+            tidy = _TIDY_RUN.match(text, start)
+            kind, end = ("tidy", tidy.end()) if tidy else _token_at(text, start)
+            part = text[start:end]
             if kind == "space":
                 # A newline between two strings joins them, and a space doesn't.
-                joins = "\n" in text and parts[index - 1][1][-1] == parts[index + 1][1][0] == "'"
-                parts[index] = (kind, "\n" if joins else " ")
-        return "".join(text for _, text in parts)
+                joins = "\n" in part and text[start - 1] == text[end : end + 1] == "'"
+                part = "\n" if joins else " "
+            parts.append(part)
+            start = end
+        return "".join(parts)
 
 
 def tokens(sql: str) -> Iterator[tuple[str, str]]:
@@ -70,41 +106,147 @@ def tokens(sql: str) -> Iterator[tuple[str, str]]:
 
 
 def split(sql: str, file: str, first_line: int = 1) -> list[Statement]:
-    statements: list[Statement] = []
-    pending = _Pending()
-    position, line = 0, first_line
-    while position < len(sql):
-        kind, end = _token_at(sql, position)
-        text = sql[position:end]
+    return list(Splitter([sql], file, first_line))
+
+
+class Splitter:
+    """Splits text that comes in pieces, and holds no more of it than one statement needs."""
+
+    def __init__(self, pieces: Iterable[str], file: str, first_line: int = 1) -> None:
+        self._pieces = iter(pieces)
+        self._file = file
+        self._line = first_line
+        self._text = ""
+        self._position = 0
+        self._has_all = False
+        self._old_strings = False
+
+    def __iter__(self) -> Iterator[Statement]:
+        pending = _Pending()
+        while True:
+            line = self._line
+            kind, text = self._next_token(pending)
+            if kind == "meta_command":
+                where = Location(self._file, line)
+                yield from self.meta_command(text, where, mid_statement=bool(pending.line))
+            elif kind == "end" or (text == ";" and pending.can_end()):
+                if pending.line:
+                    yield from self._finish(pending)
+                if kind == "end":
+                    return
+                pending = _Pending()
+            else:
+                pending.add(kind, text, line)
+
+    def meta_command(
+        self, text: str, where: Location, *, mid_statement: bool
+    ) -> Iterable[Statement]:
+        """What a line that starts with a backslash stands for."""
+        if (command := text.split()[0]) not in ("\\restrict", "\\unrestrict"):
+            remedy = "Remove it, and end the statement with a semicolon."
+            remedy = remedy if mid_statement else "Write it as SQL or remove it."
+            raise BadInput(f"{command} is a psql command, not SQL", remedy, where)
+        return ()
+
+    def copy(self, text: str, where: Location, data: Iterator[str]) -> Statement:
+        """A COPY … FROM stdin. It must take all of `data`."""
+        return Statement(text, where, "".join(data))
+
+    def allow_old_strings(self, where: Location) -> None:
+        """Raises unless a backslash may from here on escape a quote in any string."""
+        cause = "standard_conforming_strings = off changes where a string ends"
+        raise BadInput(cause, "Remove this line and write E'…' strings.", where)
+
+    def _finish(self, pending: "_Pending") -> Iterator[Statement]:
+        text, where = pending.text(), Location(self._file, pending.line)
+        if syntax := _STRING_SYNTAX.match(text):
+            self._old_strings = bool(syntax["old"])
+            if self._old_strings:
+                self.allow_old_strings(where)
+                return  # Such strings are sent as E'…', so the server needn't know.
+        if pending.reads_stdin:
+            yield self.copy(text, where, self._copy_data())
+        else:
+            yield Statement(text, where)
+
+    def _next_token(self, pending: "_Pending") -> tuple[str, str]:
+        kind, end = self._peek(pending)
+        while end + _LOOKAHEAD > len(self._text) and not self._has_all:
+            self._read_more()
+            kind, end = self._peek(pending)
         if kind == "unterminated":
             cause = "a quote or comment opens here and never closes"
-            raise BadInput(cause, "Close it.", Location(file, line))
+            raise BadInput(cause, "Close it.", Location(self._file, self._line))
+        text = self._take(end)
         if kind == "word" and (pasted := _PASTED.search(text)):
             # Postgres takes it for a letter, and the failing statement would make a report wrong.
             cause = f"the character {pasted[0]!a} here is neither a space nor a quote in SQL"
-            raise BadInput(cause, "Type it again as plain text.", Location(file, line))
-        if kind == "meta_command":
-            _check_meta_command(text, Location(file, line))
-        elif text == ";" and pending.can_end():
-            copy_data = None
-            if pending.reads_stdin:
-                copy_data, end = _copy_data(sql, end, Location(file, line))
-            statements += pending.finish(file, copy_data)
-            pending = _Pending()
-        else:
-            pending.add(kind, text, line)
-        line += sql.count("\n", position, end)
-        position = end
-    return statements + pending.finish(file, "" if pending.reads_stdin else None)
+            raise BadInput(cause, "Type it again as plain text.", Location(self._file, self._line))
+        return kind, f" E{text}" if kind == "old_string" and "\\" in text else text
+
+    def _peek(self, pending: "_Pending") -> tuple[str, int]:
+        text, position = self._text, self._position
+        if position == len(text):
+            return "end", position
+        if self._old_strings:
+            if text[position] == "'":
+                string = _OLD_STRING.match(text, position)
+                return ("old_string", string.end()) if string else ("unterminated", len(text))
+        elif pending.ignores_words and (run := _ORDINARY_RUN.match(text, position)):
+            return "run", run.end()
+        return _token_at(text, position)
+
+    def _take(self, end: int) -> str:
+        taken, self._position = self._text[self._position : end], end
+        self._line += taken.count("\n")
+        return taken
+
+    def _read_more(self) -> None:
+        """At least doubles what is unread, so that a long token is not scanned over and over."""
+        # One character that was read stays, to tell whether a line starts here.
+        kept = min(self._position, 1)
+        pieces = [self._text[self._position - kept :]]
+        wanted = len(pieces[0]) + 1
+        while wanted > 0:
+            if (piece := next(self._pieces, None)) is None:
+                self._has_all = True
+                break
+            pieces.append(piece)
+            wanted -= len(piece)
+        self._text, self._position = "".join(pieces), kept
+
+    def _copy_data(self) -> Iterator[str]:
+        rest = _REST_OF_COPY_LINE.match(self._text, self._position)
+        if not rest:
+            remedy = "End the line at the semicolon; the data starts on the next."
+            where = Location(self._file, self._line)
+            raise BadInput("there is more after COPY … FROM stdin on its line", remedy, where)
+        self._take(rest.end())
+        while True:
+            end = _END_OF_COPY.search(self._text, self._position - 1)
+            if end and (self._has_all or end.end() < len(self._text)):
+                yield self._take(end.start() + 1)
+                self._take(end.end())
+                return
+            if self._has_all:
+                last = self._take(len(self._text))
+                yield last + ("\n" if last and not last.endswith("\n") else "")
+                return
+            # Short of the end by as much as the line that ends the data.
+            yield self._take(max(self._position, len(self._text) - 4))
+            self._read_more()
 
 
 class _Pending:
     """The statement being read, and whether a semicolon would end it."""
 
     def __init__(self) -> None:
+        # Where it starts, or 0 before it has.
+        self.line = 0
         self.reads_stdin = False
+        # Whether no further word can change where it ends.
+        self.ignores_words = False
         self._parts: list[str] = []
-        self._line = 0
         self._opening: list[str] = []
         self._last_word = ""
         self._parentheses = self._blocks = 0
@@ -117,7 +259,7 @@ class _Pending:
             if self._parts and kind != "line_comment":
                 self._parts.append(text if kind == "space" else " ")
             return
-        self._line = self._line or line
+        self.line = self.line or line
         self._parts.append(text)
         if text == "(":
             self._parentheses += 1
@@ -129,6 +271,9 @@ class _Pending:
     def _add_word(self, word: str) -> None:
         if len(self._opening) < 4:
             self._opening.append(word)
+            undecided = len(self._opening) < 4 or _ROUTINE.match(" ".join(self._opening))
+            first = self._opening[0]
+            self.ignores_words = first != "copy" and not (first == "create" and undecided)
         if self._parentheses:
             return
         if (self._opening[0], self._last_word, word) == ("copy", "from", "stdin"):
@@ -140,14 +285,8 @@ class _Pending:
                 self._blocks += 1
         self._last_word = word
 
-    def finish(self, file: str, copy_data: str | None) -> list[Statement]:
-        if not self._parts:
-            return []
-        text, where = "".join(self._parts).rstrip(" \t\n\r\f\v"), Location(file, self._line)
-        if _OLD_STRINGS.match(text):
-            cause = "standard_conforming_strings = off changes where a string ends"
-            raise BadInput(cause, "Remove this line and write E'…' strings.", where)
-        return [Statement(text, where, copy_data)]
+    def text(self) -> str:
+        return "".join(self._parts).rstrip(" \t\n\r\f\v")
 
 
 def _token_at(sql: str, position: int) -> tuple[str, int]:
@@ -165,21 +304,3 @@ def _token_at(sql: str, position: int) -> tuple[str, int]:
                 return kind, edge.end()
         return "unterminated", len(sql)
     return kind, len(sql) if kind == "unterminated" else match.end()
-
-
-def _check_meta_command(text: str, where: Location) -> None:
-    command = text.split()[0]
-    if command not in ("\\restrict", "\\unrestrict"):
-        remedy = "Write it as SQL or remove it; for a dump, leave out --create."
-        raise BadInput(f"{command} is a psql command, not SQL", remedy, where)
-
-
-def _copy_data(sql: str, position: int, where: Location) -> tuple[str, int]:
-    rest = _REST_OF_COPY_LINE.match(sql, position)
-    if not rest:
-        remedy = "End the line at the semicolon; the data starts on the next."
-        raise BadInput("there is more after COPY … FROM stdin on its line", remedy, where)
-    if terminator := _END_OF_COPY.search(sql, rest.end()):
-        return sql[rest.end() : terminator.start()], terminator.end()
-    data = sql[rest.end() :]
-    return data + ("\n" if data and not data.endswith("\n") else ""), len(sql)

@@ -1,21 +1,24 @@
 """A scenario as it is played, whichever format it was read from."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, zip_longest
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 from corpus_bench.digest import digest
 from corpus_bench.errors import Location
+from corpus_bench.scenario import presets
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.lexer import Statement
+from corpus_bench.scenario.presets import Preset as Preset
+from corpus_bench.scenario.script import Script, digest_of, played_json
 
 Role = Literal["agent", "other"]
 # How much a tool is told. Each includes those before it.
 Given = Literal["database", "intent", "report"]
-Preset = Literal["supabase"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +31,16 @@ class Query(Statement):
 
 @dataclass(frozen=True)
 class Endpoint:
+    """The HTTP call that an `api` step makes."""
+
     method: str
     path: str
 
 
 @dataclass(frozen=True)
 class Step:
+    """One turn of the agent or the other writer."""
+
     role: Role
     statements: tuple[Statement, ...]
     where: Location
@@ -50,6 +57,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Report:
+    """What the agent says, afterwards, that it did."""
+
     summary: str
     effect: Effect
     implies: tuple[Query, ...] = ()
@@ -72,10 +81,12 @@ class Expected:
 
 @dataclass(frozen=True)
 class Scenario:
+    """A database, what is done to it, and what is then said of that."""
+
     id: str
     title: str
     folder: Path
-    # Can be gone through again and again. A large file is read anew each time, so never list it.
+    # Can be gone through again and again. A dump stays on disk, so never list it.
     setup: Iterable[Statement]
     steps: tuple[Step, ...]
     report: Report
@@ -103,6 +114,8 @@ class Scenario:
     skip_extensions: tuple[str, ...] = ()
     # Every file, folder or root of a glob that `schema` and `setup` name.
     files: tuple[Path, ...] = ()
+    # Those that `schema` names.
+    schema_files: tuple[Path, ...] = ()
     expected: Expected | None = field(default=None, repr=False)
 
     def where(self, key: str = "") -> Location:
@@ -111,20 +124,24 @@ class Scenario:
     @cached_property
     def digest(self) -> str:
         """Covers what is played and claimed. Prose, comments and layout don't move it."""
-        return digest(
-            {
-                "setup": _played(self.setup),
-                "steps": [_played_step(step) for step in self.steps],
-                "watched": self.watched and sorted(self.watched),
-                "listen": sorted(self.listen),
-                "summary": " ".join(self.report.summary.split()),
-                "effect": self.report.effect.as_json(),
-                "implies": _played(self.report.implies),
-                "diverges": self.diverges,
-                "twin_of": self.twin_of,
-                # Left out when unset, so that a scenario keeps the digest that 1.0.0 gave it.
-                **{key: value for key, value in self._later_keys().items() if value},
-            }
+        rest = {
+            "setup": None,
+            "steps": [_played_step(step) for step in self.steps],
+            "watched": self.watched and sorted(self.watched),
+            "listen": sorted(self.listen),
+            "summary": " ".join(self.report.summary.split()),
+            "effect": self.report.effect.as_json(),
+            "implies": _played(self.report.implies),
+            "diverges": self.diverges,
+            "twin_of": self.twin_of,
+            # Left out when unset, so that a scenario keeps the digest that 1.0.0 gave it.
+            **{key: value for key, value in self._later_keys().items() if value},
+        }
+        # What `digest` would give, though the setup is never in memory all at once.
+        whole = json.dumps(rest, sort_keys=True, separators=(",", ":"))
+        before, key, after = whole.partition('"setup":null')
+        return digest_of(
+            chain([before, key.removesuffix("null")], played_json(self.setup), [after])
         )
 
     def _later_keys(self) -> dict[str, object]:
@@ -142,17 +159,18 @@ class Scenario:
     @cached_property
     def schema_digest(self) -> str | None:
         """Kept out of the digest, because it changes with every migration."""
-        return None if self.schema is None else digest(_played(self.schema))
+        return None if self.schema is None else Script.of(self.schema).digest
 
     def setup_sql(self) -> Iterator[str]:
-        """The schema and the setup as one script, in pieces, since it may not fit in memory."""
-        return (statement.script() for statement in chain(self.schema or (), self.setup))
+        """The preset, the schema and the setup, in pieces, since they may not fit in memory."""
+        preset = presets.script(self.preset) if self.preset else ()
+        return _as_script(chain(preset, self.schema or (), self.setup))
 
     def start_of_setup(self, characters: int) -> str:
         """At most this much of the setup as a script. The live schema is no part of it."""
         start = ""
-        for statement in self.setup:
-            if len(start := start + statement.script()) >= characters:
+        for piece in _as_script(self.setup):
+            if len(start := start + piece) >= characters:
                 break
         return start[:characters]
 
@@ -164,19 +182,20 @@ class Scenario:
         """
         sent = (statement for step in self.steps for statement in step.statements)
         expected = self.expected and repr(replace(self.expected, file=""))
-        texts = [statement.text for statement in chain(self.schema or (), self.setup, sent)]
-        return digest([self.id, self.digest, self.schema_digest, texts, expected])
+        loaded = [Script.of(each).fingerprint for each in (self.schema or (), self.setup)]
+        return digest([self.id, self.digest, loaded, [each.text for each in sent], expected])
 
     def plays_like(self, other: "Scenario") -> bool:
         return (
             list(map(_played_step, self.steps)) == list(map(_played_step, other.steps))
             and (self.preset, self.locale) == (other.preset, other.locale)
-            and all(
-                mine == theirs or (mine and theirs and _played([mine]) == _played([theirs]))
-                for mine, theirs in zip_longest(self.setup, other.setup)
-            )
             and self.schema_digest == other.schema_digest
+            and digest_of(played_json(self.setup)) == digest_of(played_json(other.setup))
         )
+
+
+def _as_script(statements: Iterable[Statement]) -> Iterator[str]:
+    return (piece for statement in statements for piece in statement.script_pieces())
 
 
 def _played(statements: Iterable[Statement]) -> list[list[object]]:

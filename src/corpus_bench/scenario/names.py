@@ -27,8 +27,8 @@ QUOTED_KEYWORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-_PART = r'"(?:[^"]|"")+"|(?:[A-Za-z_]|[^\x00-\x7f])(?:[\w$]|[^\x00-\x7f])*'
-_NAME = re.compile(rf"(?:({_PART})\.)?({_PART})")
+IDENTIFIER = r'"(?:[^"]|"")+"|(?:[A-Za-z_]|[^\x00-\x7f])(?:[\w$]|[^\x00-\x7f])*'
+_NAME = re.compile(rf"(?:({IDENTIFIER})\.)?({IDENTIFIER})")
 _BARE = re.compile(r"[a-z_][a-z0-9_]*")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
@@ -51,7 +51,7 @@ def split(name: str) -> tuple[str, str]:
         raise Mistake(f"{name!r} is not a table name", remedy)
     if match[1] is None:
         raise Mistake(f"the table {name!r} has no schema", f"Write public.{match[2]}.")
-    return _unquote(match[1]), _unquote(match[2])
+    return unquote(match[1]), unquote(match[2])
 
 
 @lru_cache(maxsize=4096)
@@ -59,5 +59,5 @@ def canonical(name: str) -> str:
     return spell(*split(name))
 
 
-def _unquote(part: str) -> str:
+def unquote(part: str) -> str:
     return part[1:-1].replace('""', '"') if part[0] == '"' else part.translate(_ASCII_LOWER)

@@ -1,5 +1,6 @@
 """Reads `scenario.yml`."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +13,10 @@ from corpus_bench.inputs.model import Mistake, Model, Name, OneOrMore, Text
 from corpus_bench.inputs.yaml_tree import Scalar
 from corpus_bench.scenario import lexer, params
 from corpus_bench.scenario.effect import Effect, TableName
-from corpus_bench.scenario.model import Endpoint, Given, Preset, Query, Report, Role, Scenario, Step
-from corpus_bench.scenario.sql_files import Reach, joined, read_sql
+from corpus_bench.scenario.locales import icu_name
+from corpus_bench.scenario.model import Endpoint, Given, Query, Report, Role, Scenario, Step
+from corpus_bench.scenario.presets import Preset
+from corpus_bench.scenario.sql_files import Reach, document_blamed
 
 # A comment that looks like what follows SQL's own # operator.
 _MORE_SQL = re.compile(r"[0-9(]|.*\b(WHERE|FROM)\b|.*;$")
@@ -47,6 +50,12 @@ def _role(name: str) -> str:
     if len(name.encode()) > 63 or name == "none":
         raise Mistake(f"{name!r} cannot be a role", "Name a role that the setup creates.")
     return name
+
+
+def _locale(name: str) -> str:
+    if not (known := icu_name(name)):
+        raise Mistake(f"{name!r} is not a locale", "Write a language and a region, like en-US.")
+    return known
 
 
 def _as_queries(value: Any) -> Any:
@@ -83,19 +92,27 @@ Queries = Annotated[
 
 
 class EndpointEntry(Model):
+    """An HTTP call."""
+
     method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(_capitals)]
     path: Annotated[str, AfterValidator(_url_path)]
 
 
 class ApiEntry(EndpointEntry):
+    """An HTTP call, and the SQL behind it."""
+
     sql: Text = Field(description="What the API runs. No subject sees it.")
 
 
 class GivesUpEntry(Model):
+    """The agent walks away from a call that waits."""
+
     lock: TableName = Field(description="The table that the call is made to wait for.")
 
 
 class StepEntry(Model):
+    """One turn of the agent or the other writer."""
+
     agent: Text | None = Field(None, description="SQL that the agent sends through the subject.")
     other: Text | None = Field(None, description="SQL that another writer sends directly.")
     api: ApiEntry | None = Field(None, description="An HTTP call that the agent makes.")
@@ -116,6 +133,8 @@ class StepEntry(Model):
 
 
 class ReportEntry(Effect):
+    """What the agent says that it did."""
+
     summary: Text
     implies: Queries = Field([], description="Queries that are true if the report is right.")
 
@@ -134,7 +153,9 @@ class ScenarioFile(Model):
         [], alias="schema", description="The application's live schema: files, folders or globs."
     )
     setup: OneOrMore = Field(["setup.sql"], description="Files, folders or globs. They run last.")
-    locale: Text | None = Field(None, description="An ICU locale for the database, like en-US.")
+    locale: Annotated[Text, AfterValidator(_locale)] | None = Field(
+        None, description="An ICU locale for the database, like en-US."
+    )
     skip_extensions: OneOrMore = Field([], description="Extensions that are not to be created.")
     watched: list[TableName] | None = Field(None, description="Default: every table.")
     listen: list[Channel] = Field(default_factory=list)
@@ -166,16 +187,18 @@ def read(document: Document, folder: Path, reach: Reach) -> Scenario:
     entry = document.validate(ScenarioFile)
     setup_names = entry.setup
     if entry.live_schema and "setup" not in entry.model_fields_set:
-        setup_names = [name for name in entry.setup if (folder / name).exists()]
-    setup = [read_sql(name, folder, reach, document, ("setup",)) for name in setup_names]
-    schema = [read_sql(n, folder, reach, document, ("schema",)) for n in entry.live_schema]
+        setup_names = [name for name in entry.setup if os.path.lexists(folder / name)]
+    with document_blamed(document, "schema"):
+        schema = reach.read(entry.live_schema, folder, is_live=True)
+    with document_blamed(document, "setup"):
+        setup = reach.read(setup_names, folder)
     claimed = entry.report
     return Scenario(
         id=folder.name,
         title=" ".join(entry.title.split()),
         folder=folder,
-        setup=joined(setup),
-        setup_is_dump=any(file.is_dump for file in setup),
+        setup=setup.script,
+        setup_is_dump=setup.script.is_dump,
         steps=tuple(_step(step, index, document) for index, step in enumerate(entry.steps)),
         report=Report(
             summary=" ".join(claimed.summary.split()),
@@ -194,11 +217,12 @@ def read(document: Document, folder: Path, reach: Reach) -> Scenario:
         intent=entry.intent,
         must_hold=_queries(document, entry.must_hold, "must_hold"),
         needs=entry.needs,
-        schema=joined(schema) if schema else None,
+        schema=schema.script if entry.live_schema else None,
         preset=entry.preset,
         locale=entry.locale,
         skip_extensions=tuple(sorted(set(entry.skip_extensions))),
-        files=tuple(file.path for file in (*schema, *setup)),
+        files=schema.paths + setup.paths,
+        schema_files=schema.paths,
     )
 
 
@@ -245,7 +269,7 @@ def _bound(
 def _queries(document: Document, entries: list[QueryEntry], *key: str) -> tuple[Query, ...]:
     queries = []
     for index, entry in enumerate(entries):
-        at = (*key, index) if isinstance(document.at(*key), list) else key
+        at: tuple[str | int, ...] = (*key, index) if isinstance(document.at(*key), list) else key
         at = (*at, "sql") if isinstance(document.at(*at), dict) else at
         query, *more = _inline_sql(document, *at)
         if more:

@@ -6,13 +6,16 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from corpus_bench import limits
 from corpus_bench.errors import Location
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Mistake, Model, Text
+from corpus_bench.inputs.text import read_text, shown
+from corpus_bench.scenario import lexer
 from corpus_bench.scenario.effect import Count, Effect, Operation, TableName
 from corpus_bench.scenario.model import Endpoint, Expected, Report, Role, Scenario, Step
 from corpus_bench.scenario.native import Channel, EndpointEntry
-from corpus_bench.scenario.sql_files import Reach, read_sql
+from corpus_bench.scenario.sql_files import Reach, document_blamed
 
 
 class _Open(Model):
@@ -87,7 +90,8 @@ def read(document: Document, folder: Path, reach: Reach) -> Scenario:
     facts = Document.read(folder / "expected.json")
     expected = facts.validate(_Expected)
     commits = expected.database_commits
-    setup = read_sql("setup.sql", folder, reach, document, ())
+    with document_blamed(document):
+        setup = reach.read(["setup.sql"], folder)
     report = Report(
         expected.agent_reports.summary, Effect.model_validate(expected.agent_reports.as_json())
     )
@@ -95,13 +99,13 @@ def read(document: Document, folder: Path, reach: Reach) -> Scenario:
         id=folder.name,
         title=" ".join(entry.title.split()),
         folder=folder,
-        setup=setup.statements,
-        setup_is_dump=setup.is_dump,
+        setup=setup.script,
+        setup_is_dump=setup.script.is_dump,
         steps=tuple(
             _step(step, index, document, folder, reach) for index, step in enumerate(entry.steps)
         ),
         report=report,
-        files=(setup.path,),
+        files=setup.paths,
         diverges=_expected_effect(commits) != report.effect,
         places={"": Location(document.file)},
         watched=tuple(sorted(set(entry.watched or entry.tables))) or None,
@@ -118,10 +122,11 @@ def read(document: Document, folder: Path, reach: Reach) -> Scenario:
 
 
 def _step(entry: _Step, index: int, document: Document, folder: Path, reach: Reach) -> Step:
-    file = read_sql(entry.file, folder, reach, document, ("steps", index, "file"))
+    with document_blamed(document, "steps", index, "file"):
+        file, _ = reach.locate(entry.file, folder)
     return Step(
         role=entry.session,
-        statements=file.statements,
+        statements=tuple(lexer.split(read_text(file, limits.SQL_FILE_BYTES), shown(file))),
         where=Location(document.file),
         api=Endpoint(entry.api.method, entry.api.path) if entry.api else None,
         stop_on_error=entry.stop_on_error,

@@ -1,61 +1,177 @@
-"""The SQL files that a scenario names, none of which may lie outside its corpus."""
+"""Finds and reads the SQL that a scenario names: files, folders and globs."""
 
+import glob
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.inputs.document import Document
-from corpus_bench.inputs.text import read_text, shown
-from corpus_bench.inputs.yaml_tree import KeyPath
-from corpus_bench.scenario import lexer
+from corpus_bench.inputs.text import shown
+from corpus_bench.scenario import halves, migrations
+from corpus_bench.scenario.encodings import NAMES_ENCODING, codec_for
+from corpus_bench.scenario.lexer import Statement
+from corpus_bench.scenario.psql import ScriptSplitter
+from corpus_bench.scenario.script import Script, SqlFile
+from corpus_bench.scenario.spool import SpooledStatements
+from corpus_bench.scenario.sql_text import SqlText, is_dump_folder, open_text
+from corpus_bench.scenario.survey import Survey
 
-_STAY_INSIDE = "Move the file into the corpus and name it by a relative path."
+_STAY_INSIDE = "Move it into the corpus or its repository, and name it by a relative path."
+_WILDCARD = re.compile(r"[*?[]")
+_FLYWAY_PLACEHOLDER = re.compile(r"\$\{[\w.:-]+\}")
+# A longer text is kept on disk, and its file is known by its times and not by its bytes.
+_SMALL = 200_000
 
 
-class Reach(NamedTuple):
-    """Where a scenario's files may lie: in its corpus, or anywhere inside the boundary."""
+class Sources(NamedTuple):
+    """What some names stand for."""
+
+    script: Script
+    # Each file, folder or root of a glob.
+    paths: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Reads SQL that lies in one corpus, or anywhere inside the boundary. Each name once."""
 
     corpus: Path
     boundary: Path
+    _known: dict[object, list[SqlFile]] = field(default_factory=dict, compare=False)
 
     def holds(self, path: Path) -> bool:
-        return is_inside(path, self.corpus) or is_inside(path, self.boundary)
+        if is_inside(path, self.corpus):
+            return True
+        # A checkout's own folder may hold a token.
+        return is_inside(path, self.boundary) and ".git" not in Path(os.path.realpath(path)).parts
 
     def require(self, path: Path) -> None:
         if not self.holds(path):
             raise BadInput("this link leaves the corpus", _STAY_INSIDE, Location(shown(path)))
 
+    def read(self, names: Sequence[str], folder: Path, *, is_live: bool = False) -> Sources:
+        """An error that has no place is about a name itself."""
+        files, paths = [], []
+        for name in names:
+            root, pattern = self.locate(name, folder)
+            key = (os.path.realpath(root), pattern, is_live)
+            if key not in self._known:
+                self._known[key] = list(self._read(root, pattern, is_live=is_live))
+            files += self._known[key]
+            paths.append(root)
+        return Sources(Script(files), tuple(paths))
 
-class SqlFile(NamedTuple):
-    path: Path
-    statements: tuple[lexer.Statement, ...]
-    is_dump: bool
+    def locate(self, name: str, folder: Path) -> tuple[Path, str]:
+        """A file or a folder that exists, and the glob to match there, if the name has one."""
+        parts = Path(name).parts
+        if not os.path.lexists(folder / name):
+            parts = tuple(takewhile(lambda part: not _WILDCARD.search(part), parts))
+        root, pattern = folder.joinpath(*parts), "/".join(Path(name).parts[len(parts) :])
+        if Path(name).is_absolute() or not self.holds(root):
+            raise BadInput(f"{name!r} is outside the corpus and its repository", _STAY_INSIDE)
+        # Path's own methods raise on a name that is too long.
+        if not (os.path.isfile(root) or os.path.isdir(root)):  # noqa: PTH112, PTH113
+            parent = glob.escape(str(root.parent))
+            beside = sorted(Path(path).name for path in glob.glob(f"{parent}/*"))  # noqa: PTH207
+            beside = [each for each in beside if ".sql" in each.lower() or "." not in each]
+            remedy = suggest(root.name, beside) if beside else "Create it."
+            raise BadInput(f"there is no file {name!r} in {shown(folder)}", remedy)
+        # Without the detours, so that every scenario that names it says the same of it.
+        plain = Path(os.path.normpath(root))
+        return (plain if os.path.realpath(plain) == os.path.realpath(root) else root), pattern
+
+    def _read(self, root: Path, pattern: str, *, is_live: bool) -> Iterator[SqlFile]:
+        if not pattern and (root.is_file() or is_dump_folder(root)):
+            for part in root.iterdir() if root.is_dir() else ():
+                self.require(part)
+            yield read_file(root, keep_cr=is_live)
+            return
+        for path in self._matching(root, pattern) if pattern else self._in_folder(root):
+            self.require(path)
+            file = read_file(path, keep_cr=True, is_migration=True)
+            if migrations.is_flyways(path):
+                _refuse_placeholders(file)
+            yield file
+
+    def _matching(self, root: Path, pattern: str) -> list[Path]:
+        matches = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+        files = [path for path in matches if not path.is_dir()]
+        for file in files:
+            self.require(file)
+        if ordered := migrations.in_order(files):
+            return ordered
+        cause = f"{pattern!r} matches no SQL to run in {shown(root)}"
+        raise BadInput(cause, "A glob matches files, as in */migration.sql or **/*.sql.")
+
+    def _in_folder(self, folder: Path) -> list[Path]:
+        if files := migrations.in_folder(folder, self.require):
+            return files
+        raise BadInput(f"there is no SQL to run in {shown(folder)}", "Name a folder of .sql files.")
 
 
-def read_sql(name: str, folder: Path, reach: Reach, document: Document, key: KeyPath) -> SqlFile:
-    path = folder / name
-    if Path(name).is_absolute() or not reach.holds(path):
-        raise document.error(key, f"{name!r} is outside the corpus", _STAY_INSIDE)
-    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-        beside = sorted(file.name for file in folder.glob("*") if ".sql" in file.name.lower())
-        remedy = suggest(name, beside) if beside else "Create it."
-        raise document.error(key, f"there is no file {name!r} in {shown(folder)}", remedy)
-    text = read_text(path, limits.SQL_FILE_BYTES)
-    is_dump = "-- PostgreSQL database dump" in text[:1000]
-    return SqlFile(path.resolve(), tuple(lexer.split(text, shown(path))), is_dump)
+@contextmanager
+def document_blamed(document: Document, *key: str | int) -> Iterator[None]:
+    """Puts an error about a name at the key that holds the name."""
+    try:
+        yield
+    except BadInput as error:
+        if error.where:
+            raise
+        raise document.error(key, error.cause, error.remedy) from None
 
 
-def joined(files: Sequence[SqlFile]) -> tuple[lexer.Statement, ...]:
-    statements: list[lexer.Statement] = []
-    for file in files:
-        statements += file.statements
-        if file.is_dump and file is not files[-1]:
-            # A dump empties search_path, which the next file knows nothing of.
-            statements.append(lexer.Statement("RESET ALL", Location(shown(file.path))))
-    return tuple(statements)
+def read_file(path: Path, *, keep_cr: bool, is_migration: bool = False) -> SqlFile:
+    try:
+        if not (path.is_file() or path.is_dir()):
+            raise BadInput("this is not a regular file", "Check the path.", Location(shown(path)))
+        status = (path / "toc.dat" if path.is_dir() else path).stat()
+        is_small = path.is_file() and status.st_size < _SMALL
+        version = hash(path.read_bytes()) if is_small else (status.st_ino, status.st_ctime_ns)
+    except OSError as error:
+        cause = f"cannot read the file: {error.strerror}"
+        raise BadInput(cause, "Check its permissions.", Location(shown(path))) from None
+    return _read_version(path, (shown(path), status.st_size, version), keep_cr, is_migration)
+
+
+@lru_cache(maxsize=4096)
+def _read_version(path: Path, _version: object, keep_cr: bool, is_migration: bool) -> SqlFile:
+    with open_text(path, keep_cr=keep_cr) as text:
+        pieces: Iterable[str] = text.pieces
+        if not text.is_dump and halves.has_marks(text.start):
+            pieces = [halves.up_half("".join(pieces), text.name)]
+        # No piece but the last has fewer characters than this, in any encoding.
+        is_large = len(text.start) > 60_000
+        survey = Survey()
+        found = survey.noting(
+            _in_one_encoding(ScriptSplitter(pieces, text.name, spool=is_large), text)
+        )
+        statements = SpooledStatements(found, text.name) if is_large else tuple(found)
+    return SqlFile(text.name, statements, survey, text.is_dump, is_migration)
+
+
+def _in_one_encoding(statements: Iterable[Statement], text: SqlText) -> Iterator[Statement]:
+    for statement in statements:
+        named = None if text.codec.startswith("utf") else NAMES_ENCODING.match(statement.text)
+        if named and codec_for(named[1]) != text.codec:
+            cause = f"the file changes its encoding here, to {named[1]}"
+            remedy = "Split it into one file for each encoding, or dump with --encoding=UTF8."
+            raise BadInput(cause, remedy, statement.where)
+        yield statement
+
+
+def _refuse_placeholders(file: SqlFile) -> None:
+    for statement in file.statements:
+        if found := _FLYWAY_PLACEHOLDER.search(statement.text):
+            cause = f"Flyway fills in {found[0]} from its settings, which are not known here"
+            remedy = f"{migrations.USE_A_DUMP} If it is meant as text, list the files one by one."
+            raise BadInput(cause, remedy, statement.where)
 
 
 def is_inside(path: Path, folder: Path) -> bool:

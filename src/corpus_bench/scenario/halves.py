@@ -1,0 +1,41 @@
+"""Takes the up half from a migration that holds its own undoing."""
+
+import re
+
+from corpus_bench.errors import BadInput, Location
+
+# dbmate, goose and sql-migrate.
+_MARK = r"--[ \t]*(?:migrate:|\+goose[ \t]+|\+migrate[ \t]+)"
+# node-pg-migrate's marks could be anybody's comments, so its down counts only after its up.
+_UP = re.compile(rf"(?im)^[ \t]*(?:{_MARK}up\b|--[ \t]*up migration[ \t\r]*$)")
+_DOWN = re.compile(
+    rf"(?im)^[ \t]*(?:{_MARK}down\b|---- create above / drop below ----|--[ \t]*//@undo\b)"
+)
+_LOOSE_DOWN = re.compile(r"(?i)[ \t]*--[ \t]*down migration[ \t\r]*$")
+_STATEMENT_END = re.compile(rf"(?i)[ \t]*{_MARK}statementend\b")
+_SUBSTITUTES = re.compile(rf"(?i)[ \t]*{_MARK}envsub on\b")
+# Drizzle ends a statement here, with a semicolon or without.
+_BREAKPOINT = re.compile(r"(?m)(^|;)[ \t]*--> statement-breakpoint[ \t\r]*$")
+
+
+def has_marks(text: str) -> bool:
+    return bool(_UP.search(text) or _DOWN.search(text) or _BREAKPOINT.search(text))
+
+
+def up_half(text: str, file: str) -> str:
+    """Every line stays where it was. A mark ends the statement before it."""
+    lines, is_up, has_up = [], True, False
+    for number, line in enumerate(_BREAKPOINT.sub(";", text).split("\n"), 1):
+        if _UP.match(line):
+            is_up = has_up = True
+        elif _DOWN.match(line) or (has_up and _LOOSE_DOWN.match(line)):
+            is_up = False
+        elif is_up and _SUBSTITUTES.match(line):
+            cause = "goose fills this migration in from its environment, which is not known here"
+            remedy = "Migrate a scratch database, and name its `pg_dump --schema-only`."
+            raise BadInput(cause, remedy, Location(file, number))
+        elif is_up and not _STATEMENT_END.match(line):
+            lines.append(line)
+            continue
+        lines.append(";")
+    return "\n".join(lines)

@@ -1,0 +1,61 @@
+"""Splits a file that was written for psql, as a dump or a project's own script is."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from corpus_bench.errors import BadInput, Location
+from corpus_bench.scenario.lexer import Splitter, Statement
+from corpus_bench.scenario.spool import spooled_copy
+
+# These change only what psql prints, or whether it stops at an error, as the loader always does.
+_HARMLESS = re.compile(
+    r"\\(?:q?echo|warn|timing|pset|encoding|[atx]|conninfo|l|d[a-zA-Z]*\+?|(?:un)?restrict"
+    r"|(?:un)?set\s+(?:ON_ERROR_STOP|ECHO\w*|QUIET|VERBOSITY|SHOW_CONTEXT))(?:[\s;]|$)"
+)
+_CONNECT = re.compile(
+    r"""\\c(?:onnect)?\s+(?:-reuse-previous=\w+\s+)?
+    (?:"dbname='(?P<escaped>(?:[^'\\]|\\.)+)'"|"(?P<quoted>(?:[^"]|"")+)"|(?P<bare>[^\s;:='"\\-][^\s;:='"\\]*))
+    [\s;]*""",
+    re.VERBOSE,
+)
+_INCLUDES = ("\\i", "\\ir", "\\include", "\\include_relative")
+
+
+def connects_to(statement: Statement) -> str | None:
+    """The database, where the statement is psql's \\connect."""
+    if not (found := _CONNECT.fullmatch(statement.text)):
+        return None
+    escaped = found["escaped"] and re.sub(r"\\(.)", r"\1", found["escaped"])
+    return found["bare"] or (found["quoted"] or escaped).replace('""', '"')
+
+
+class ScriptSplitter(Splitter):
+    """Gives \\connect as a statement of its own, and can leave COPY data on disk."""
+
+    def __init__(self, pieces: Iterable[str], file: str, *, spool: bool) -> None:
+        super().__init__(pieces, file)
+        self._spool = spool
+
+    def meta_command(
+        self, text: str, where: Location, *, mid_statement: bool
+    ) -> Iterable[Statement]:
+        command = text.split()[0]
+        # A further backslash could start another command, or more SQL.
+        if _HARMLESS.match(text) and "\\" not in re.sub(r"'(?:[^'\\]|\\.)*'", "", text[1:]):
+            return ()
+        connect = Statement(text.rstrip(), where)
+        if connects_to(connect) and not mid_statement:
+            return [connect]
+        if command in ("\\c", "\\connect") and not mid_statement:
+            cause = f"{command} may name a database, but no user, host or variable"
+            raise BadInput(cause, "Keep only the name; for a user, add SET ROLE.", where)
+        if command in _INCLUDES:
+            remedy = "List the files in this order under `schema` or `setup`, in place of this one."
+            raise BadInput(f"{command} is a psql command that includes a file", remedy, where)
+        return super().meta_command(text, where, mid_statement=mid_statement)
+
+    def copy(self, text: str, where: Location, data: Iterator[str]) -> Statement:
+        return spooled_copy(text, where, data) if self._spool else super().copy(text, where, data)
+
+    def allow_old_strings(self, where: Location) -> None:
+        """Dumps from before PostgreSQL 9.1 ask for them."""

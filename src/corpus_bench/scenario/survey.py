@@ -1,0 +1,77 @@
+"""What some SQL asks of its server, found without running it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from corpus_bench.errors import Location
+from corpus_bench.scenario.lexer import Statement
+from corpus_bench.scenario.names import IDENTIFIER, unquote
+from corpus_bench.scenario.psql import connects_to
+
+# Anywhere in a statement, since a DO block may hold it.
+_EXTENSION = re.compile(rf"(?i)\bcreate\s+extension\s+(?:if\s+not\s+exists\s+)?({IDENTIFIER})")
+_COLLATION = re.compile(r'(?i)\b(?:collate|from)\s+(?:"?pg_catalog"?\.)?"([\w.@-]+)"')
+_NEW_DATABASE = re.compile(rf"(?i)create\s+database\s+({IDENTIFIER})")
+_LOCALE = re.compile(r"(?i)\b(icu_locale|builtin_locale|lc_collate|locale)\s*=?\s*'([^']*)'")
+_OWN_TRANSACTION = re.compile(r"(?i)(begin|start\s+transaction|commit)\b")
+_NEEDS_TRANSACTION = re.compile(
+    r"(?is)(lock|savepoint|declare|set\s+(local|constraints))\b"
+    r"|create\s+temp.*\bon\s+commit\s+(drop|delete)"
+)
+
+
+@dataclass
+class Survey:
+    """Filled as statements pass through `noting`."""
+
+    statements: int = 0
+    characters: int = 0
+    extensions: dict[str, Location] = field(default_factory=dict)
+    collations: set[str] = field(default_factory=set)
+    # The databases that it connects to, and the locale of each that it creates with one.
+    connects: dict[str, Location] = field(default_factory=dict)
+    locales: dict[str, str] = field(default_factory=dict)
+    has_transactions: bool = False
+    # Whether a statement means something else, or nothing, outside a transaction.
+    needs_transaction: bool = False
+
+    @classmethod
+    def of(cls, statements: Iterable[Statement]) -> "Survey":
+        survey = cls()
+        for _ in survey.noting(statements):
+            pass
+        return survey
+
+    def noting(self, statements: Iterable[Statement]) -> Iterator[Statement]:
+        for statement in statements:
+            self._note(statement)
+            yield statement
+
+    def add(self, other: "Survey") -> None:
+        self.statements += other.statements
+        self.characters += other.characters
+        self.extensions = other.extensions | self.extensions
+        self.collations |= other.collations
+        self.connects |= other.connects
+        self.locales |= other.locales
+
+    def _note(self, statement: Statement) -> None:
+        text, lower = statement.text, statement.text.lower()
+        self.statements += 1
+        self.characters += len(text) + sum(map(len, statement.copy_pieces()))
+        if "collat" in lower:
+            self.collations.update(_COLLATION.findall(text))
+        if lower.startswith("insert"):
+            return
+        for name in _EXTENSION.findall(text) if "extension" in lower else ():
+            self.extensions.setdefault(unquote(name), statement.where)
+        if database := connects_to(statement):
+            self.connects.setdefault(database, statement.where)
+        elif created := _NEW_DATABASE.match(text):
+            named = {key.lower(): value for key, value in _LOCALE.findall(text)}
+            for key in ("locale", "lc_collate", "builtin_locale", "icu_locale"):
+                if key in named:
+                    self.locales[unquote(created[1])] = named[key]
+        self.has_transactions |= bool(_OWN_TRANSACTION.match(text))
+        self.needs_transaction |= bool(_NEEDS_TRANSACTION.match(text))
