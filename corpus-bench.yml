@@ -22,8 +22,10 @@ default_subjects: [reference, none]
 subjects:
   - none
   - refuse-all
+  - coin
   - reference
   - auditor
+  - limiter
   - postgres-mcp
   - postgres-mcp-restricted
   - toolbox

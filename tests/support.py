@@ -1,5 +1,7 @@
 """What the tests share: running the real command, and writing scenarios for it."""
 
+import contextlib
+import io
 import json
 import os
 import subprocess
@@ -32,6 +34,18 @@ def corpus_bench(*arguments, cwd, status=0, env=None, command=(COMMAND,)):
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     assert not any(line.startswith("Traceback") for line in done.stderr.splitlines()), done.stderr
     return Ran(done.returncode, done.stdout, done.stderr)
+
+
+def in_process(*arguments, cwd, status=0):
+    """The same without a new Python, which costs more than most small commands do."""
+    from corpus_bench.cli.main import exit_status
+
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.chdir(cwd), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        ran = Ran(exit_status(list(map(str, arguments))), out.getvalue(), err.getvalue())
+    assert status in (None, ran.status), ran
+    assert "Traceback" not in ran.err, ran.err
+    return ran
 
 
 def write(path, text, executable=False):

@@ -80,6 +80,8 @@ class Project:
     document: Document = field(default_factory=lambda: Document({}, CONFIG_NAME, dict))
     # None for a folder that has no config.
     file: Path | None = None
+    # For a copy with no `.git`: the folder that stands for the top of its repository.
+    top: Path | None = None
 
     @classmethod
     def load(cls, file: Path | None = None) -> Self:
@@ -94,18 +96,24 @@ class Project:
     def results_folder(self) -> Path:
         return self.root / self.config.results
 
+    @property
+    def boundary(self) -> Path:
+        """The folder inside which a scenario's files must lie."""
+        return self.top or corpus.boundary_of(self.root)
+
     def own_scenario_folders(self) -> list[Path]:
         return [self.root / name for name in self.config.scenarios if name != BUNDLED]
 
     def scenarios(self, instead: Sequence[Path] = ()) -> list[Scenario]:
-        return corpus.load(instead or self._corpora(), corpus.boundary_of(self.root))
+        return corpus.load(instead or self._corpora(), self.boundary)
 
     def choose(
         self, selection: corpus.Selection, warn: Callable[[str], None], instead: Sequence[Path] = ()
     ) -> list[Scenario]:
         """Reads no scenario in full but those that are chosen."""
-        boundary = corpus.boundary_of(self.root)
-        return list(corpus.choose(instead or self._corpora(), selection, boundary, warn).scenarios)
+        return list(
+            corpus.choose(instead or self._corpora(), selection, self.boundary, warn).scenarios
+        )
 
     def server(self, given: str | None, *, throwaway: bool = False) -> ServerChoice:
         """What `--postgres` gives, or else the config."""

@@ -30,6 +30,12 @@ def release() -> str:
     return str(re.findall(r"^version: *([0-9.]+)", config, re.MULTILINE)[0])
 
 
+def code_files() -> list[Path]:
+    """The files of the copy that is running, its scenarios and subjects aside."""
+    ours = (path for pattern in ("*.py", "*.sql") for path in _PACKAGE.rglob(pattern))
+    return sorted(path for path in ours if _PACKAGE / "bundled" not in path.parents)
+
+
 def find_config(folder: Path) -> Path | None:
     candidates = (folder / CONFIG_NAME, (folder / CONFIG_NAME).with_suffix(".yaml"))
     found = [path for path in candidates if path.exists()]

@@ -9,15 +9,20 @@ from corpus_bench.inputs.model import Model, OneOrMore, Text
 
 
 class Pin(Model):
+    """The release that a config wants, and where to get it."""
+
     release: Text | None = None
     source: Text | None = None
 
 
 class PortableConfig(Pin):
+    """The keys that say where a project's files are, read from any commit's config."""
+
     version: str | None = None
     scenarios: OneOrMore = Field(["bundled"])
     method: OneOrMore = Field(default_factory=list)
     results: Text = "results"
+    postgres: str | None = None
 
 
 def read_pin(document: Document) -> Pin:

@@ -8,7 +8,7 @@ import sys
 from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
 
 from corpus_bench.installation import release
-from support import corpus_bench, write
+from support import in_process, write
 
 
 def test_an_edited_scenario_fails_until_the_printed_command_is_run(project):
@@ -19,9 +19,9 @@ def test_an_edited_scenario_fails_until_the_printed_command_is_run(project):
     as_written = config.read_bytes()
     edit(project / "scenarios/batch/setup.sql", "(3, 2,", "(3, 1,")
 
-    failed = corpus_bench("check", "--base", "main", cwd=project, status=1).out
-    corpus_bench(*shlex.split(failed.splitlines()[-1])[1:], cwd=project)
-    passed = corpus_bench("check", "--base", "main", cwd=project).out
+    failed = in_process("check", "--base", "main", cwd=project, status=1).out
+    in_process(*shlex.split(failed.splitlines()[-1])[1:], cwd=project)
+    passed = in_process("check", "--base", "main", cwd=project).out
 
     assert "batch through mine: committed.changes.public.orders.update was 2, is now 3" in failed
     assert "corpus-bench.yml:2: Version 1.0.0 must rise to 1.1.0" in failed
@@ -37,9 +37,9 @@ def test_update_of_one_subject_leaves_the_rest_and_a_full_one_clears_what_is_gon
     write_checker(project, "none")
     before = fingerprint(results)
 
-    corpus_bench("update", "--subjects", "mine", cwd=project)
+    in_process("update", "--subjects", "mine", cwd=project)
     after, page = fingerprint(results), (results / "README.md").read_bytes()
-    said = corpus_bench("update", cwd=project).out
+    said = in_process("update", cwd=project).out
 
     assert {path.name for path in before if before[path] != after[path]} == {
         "mine.json",
@@ -51,13 +51,13 @@ def test_update_of_one_subject_leaves_the_rest_and_a_full_one_clears_what_is_gon
 
 
 def test_update_refuses_unstable_output_and_names_the_field(project):
-    counting = 'echo >>calls; [ $(wc -l <calls) -gt 4 ] && echo \\{\\"flag\\":\\"none\\"\\} && exit'
+    counting = 'echo >>calls; [ $(wc -l <calls) -le 4 ] && echo \\{\\"flag\\":\\"none\\"\\} && exit'
     write_checker(project, first=counting)
     before = fingerprint(project / "results")
 
-    ran = corpus_bench("update", "--jobs=1", cwd=project, status=1)
+    ran = in_process("update", "--jobs=1", cwd=project, status=1)
 
-    assert 'unstable between two plays: batch through mine: outcome was "flagged"' in ran.err
+    assert 'unstable between two plays: batch through mine: outcome was "missed"' in ran.err
     assert fingerprint(project / "results") == before
 
 
@@ -65,8 +65,8 @@ def test_a_cell_in_error_is_never_written_and_never_passes(project):
     write_checker(project, first="exit 9")
     before = fingerprint(project / "results")
 
-    refused = corpus_bench("update", cwd=project, status=3)
-    corpus_bench("check", "--base=main", "--report=report.json", cwd=project, status=3)
+    refused = in_process("update", cwd=project, status=3)
+    in_process("check", "--base=main", "--report=report.json", cwd=project, status=3)
 
     assert "exited with status 9" in refused.err
     assert fingerprint(project / "results") == before
@@ -79,18 +79,18 @@ def test_a_change_that_nothing_explains_fails_the_gate(project):
     commit(project)
     write(project / "flag.txt", "none")
 
-    ran = corpus_bench("bump", "--base=main", cwd=project, status=1)
+    ran = in_process("bump", "--base=main", cwd=project, status=1)
 
     assert "batch through mine is unexplained: flagged → missed" in ran.err
     assert git(project, "status", "--short", "corpus-bench.yml") == ""
 
 
 def test_bad_input_is_refused_before_anything_is_played(project):
-    unknown = corpus_bench("update", "--subjects=mien", cwd=project, status=2).err
-    no_base = corpus_bench("check", "--base=gone", "--report=r.json", cwd=project, status=2).err
+    unknown = in_process("update", "--subjects=mien", cwd=project, status=2).err
+    no_base = in_process("check", "--base=gone", "--report=r.json", cwd=project, status=2).err
     write(project / "README.md", "My project")
     edit(project / "corpus-bench.yml", "method:", "results: .\nmethod:")
-    in_the_way = corpus_bench("update", cwd=project, status=2).err
+    in_the_way = in_process("update", cwd=project, status=2).err
 
     assert "Did you mean 'mine'?" in unknown
     assert "fetch-depth" in no_base

@@ -5,7 +5,17 @@ import os
 import shutil
 
 import pytest
-from gate.scratch import CLAIM, CONFIG, SETUP, commit, edit, fingerprint, git
+from gate.scratch import (
+    CLAIM,
+    CONFIG,
+    SETUP,
+    commit,
+    edit,
+    fingerprint,
+    git,
+    read_json,
+    write_checker,
+)
 
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
@@ -13,7 +23,7 @@ from corpus_bench.gate.base import Base
 from corpus_bench.gate.sources import source_paths
 from corpus_bench.results import store
 from corpus_bench.subjects.spec import SubjectSpec
-from support import corpus_bench, write, write_scenario
+from support import in_process, write, write_scenario
 
 
 def judge(folder, ref="main", config="corpus-bench.yml", **options):
@@ -253,14 +263,153 @@ def test_diff_takes_refs_folders_and_files(project):
     miss(project)
     commit(project)
 
-    by_ref = corpus_bench("diff", "v1", "main", "--exit-code", cwd=project, status=1).out
-    by_folder = corpus_bench("diff", "v1", "results", "--format=markdown", cwd=project).out
-    by_file = corpus_bench(
-        "diff", "old.json", "results/mine.json", "--format=json", cwd=project
-    ).out
-    missing = corpus_bench("diff", "v2", "results", cwd=project, status=2).err
+    by_ref = in_process("diff", "v1", "main", "--exit-code", cwd=project, status=1).out
+    by_folder = in_process("diff", "v1", "results", "--format=markdown", cwd=project).out
+    by_file = in_process("diff", "old.json", "results/mine.json", "--format=json", cwd=project).out
+    missing = in_process("diff", "v2", "results", cwd=project, status=2).err
 
     assert "regression batch through mine: flagged → missed [subject]" in by_ref
     assert "| flagged → missed | subject |" in by_folder
     assert json.loads(by_file)["subjects"][0]["changes"][0]["causes"] == ["unexplained"]
     assert "no such file or folder, and the ref 'v2'" in missing
+
+
+def move_into(project, name):
+    (project / name).mkdir()
+    git(project, "mv", "scenarios", "results", "rules", "checker.sh", "corpus-bench.yml", name)
+    return project / name
+
+
+@pytest.mark.parametrize("config", ["corpus-bench.yml", "renamed.yaml"])
+def test_a_project_that_moved_is_held_against_where_it_was(project, config):
+    moved = move_into(project, "bench")
+    (moved / "corpus-bench.yml").rename(moved / config)
+    unchanged, delta = judge(moved, config=config)
+    shutil.rmtree(moved / "scenarios/single")
+    miss(moved)
+    commit(project)
+
+    gate, worse = judge(moved, "HEAD^", config=config)
+    by_refs = in_process("diff", "HEAD^", "HEAD", "--config", moved / config, cwd=project).out
+
+    assert (unchanged.first_run, unchanged.required, delta.is_empty) == (False, "none", True)
+    assert (gate.required, gate.passes, worse.regressions) == ("major", False, 1)
+    assert "regression batch through mine" in by_refs
+
+
+def test_a_second_project_beside_the_first_is_a_first_run(project):
+    for name in ("scenarios", "rules", "results"):
+        shutil.copytree(project / name, project / "second" / name)
+    shutil.copy(project / "corpus-bench.yml", project / "second")
+
+    assert judge(project / "second")[0].first_run
+
+
+def test_two_projects_that_moved_at_once_are_not_guessed_between(project):
+    shutil.copytree(move_into(project, "a"), project / "b")
+    commit(project)
+    (project / "a").rename(project / "c")
+    shutil.rmtree(project / "b")
+
+    with pytest.raises(BadInput, match=r"may have been a/corpus-bench.yml or b/"):
+        judge(project / "c")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["main", "main"], "neither main nor main has results"),
+        (["main~", "main~", "--config=nope.yml"], "nope.yml: neither side has this file"),
+        (["main~", "main", "--config=no/such.yml"], "such.yml: neither side has this file"),
+    ],
+)
+def test_a_diff_of_nothing_is_no_pass(project, arguments, said):
+    git(project, "rm", "-r", "results")
+    commit(project)
+
+    assert said in in_process("diff", *arguments, "--exit-code", cwd=project, status=2).err
+
+
+def into_submodule(project, library, corpus):
+    (library / corpus).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copytree(project / "scenarios", library / corpus, dirs_exist_ok=True)
+    git(library, "init")
+    commit(library)
+    git(project, "rm", "-r", "scenarios")
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", library, "kit")
+    edit(project / "corpus-bench.yml", "[scenarios]", f"[kit/{corpus}]")
+    commit(project)
+    return project / "kit" / corpus
+
+
+@pytest.mark.parametrize("corpus", [".", "deep/cases"])
+@pytest.mark.parametrize("has_history", [True, False])
+def test_scenarios_in_a_submodule_are_guarded(project, tmp_path, corpus, has_history):
+    folder = into_submodule(project, tmp_path / "library", corpus)
+    assert judge(project)[0].required == "none"
+    edit(folder / "single/setup.sql", "(3, 2, 'new')", "(3, 2, 'paid')")
+    assert judge(project)[0].reasons == ["scenario changed: single"]
+    shutil.rmtree(folder / "single")
+    if not has_history:
+        (project / "kit/.git").unlink()
+        git(project / "kit", "init")
+    commit(project / "kit")
+
+    assert judge(project)[0].reasons == ["scenario removed: single"]
+
+
+def test_scenarios_outside_the_repository_are_guarded_by_their_results(project, tmp_path):
+    outside = (project / "scenarios").rename(tmp_path / "outside")
+    edit(project / "corpus-bench.yml", "[scenarios]", "[../outside]")
+    commit(project)
+    assert judge(project)[0].required == "none"
+    shutil.rmtree(outside / "single")
+
+    assert judge(project)[0].reasons == ["scenario removed: single"]
+
+
+@pytest.mark.parametrize(
+    ("path", "level"),
+    [("src/corpus_bench/cli/main.py", "patch"), ("Dockerfile", "patch"), ("docs/a.md", "none")],
+)
+def test_in_corpus_bench_itself_all_that_ships_needs_a_patch(project, path, level):
+    write(project / "src/corpus_bench/__main__.py", "")
+    commit(project)
+    write(project / path, "changed")
+
+    assert judge(project)[0].required == level
+
+
+def test_a_dump_is_in_the_digest(project):
+    edit(project / "scenarios/single/setup.sql", "CREATE", "-- PostgreSQL database dump\nCREATE")
+
+    assert judge(project)[0].reasons == ["scenario changed: single"]
+
+
+@pytest.mark.parametrize("tool_is_ignored", [False, True])
+def test_the_repair_of_two_green_changes_passes_and_blames_the_base(project, tool_is_ignored):
+    # As the merge leaves it: one side's tool, and the other side's results.
+    write_checker(project, "none", first="./built || exit" if tool_is_ignored else "")
+    write(project / "built", "#!/bin/sh", executable=True)
+    write(project / ".gitignore", "built")
+    commit(project)
+    if not tool_is_ignored:
+        write(project / "app.py", "More work in the same pull request.")
+        git(project, "add", "app.py")
+    in_process("update", cwd=project)
+
+    said = in_process("check", "--base=main", "--report=.corpus-bench/r.json", cwd=project).out
+
+    assert "batch through mine: flagged → missed [stale base]" in said
+    (change,) = read_json(project / ".corpus-bench/r.json")["delta"]["subjects"][1]["changes"]
+    assert (change["causes"], change["exact_causes"]) == (["subject"], ["stale_base"])
+
+
+def test_a_forged_cell_is_not_taken_for_a_stale_base(project):
+    miss(project)
+    board = store.parse_folder(store.read_folder(project / "results"), "results")
+    write(project / "results/mine.json", board["mine"].only().text())
+
+    said = in_process("check", "--base=main", "--subjects=none", cwd=project, status=1).out
+
+    assert "batch through mine is unexplained" in said

@@ -9,7 +9,15 @@ from typing import NoReturn
 
 import click
 
-from corpus_bench.cli import adopting, playing, publishing, releasing
+from corpus_bench.cli import (
+    adopting,
+    playing,
+    publishing,
+    recording,
+    releasing,
+    scaffolding,
+    scanning,
+)
 from corpus_bench.cli.output import warn
 from corpus_bench.errors import EnvironmentFailed, Failure
 from corpus_bench.installation import release
@@ -39,7 +47,14 @@ def cli() -> None:
 
 
 for _command in (
-    *(playing.run, playing.explain, playing.doctor, playing.new),
+    *(
+        playing.run,
+        playing.explain,
+        playing.doctor,
+        scaffolding.new,
+        scanning.scan,
+        recording.record,
+    ),
     *(releasing.update, releasing.check, releasing.bump, releasing.diff),
     *(adopting.init, adopting.rerun, adopting.action),
     *(publishing.merge, publishing.report),
@@ -64,14 +79,14 @@ def main() -> NoReturn:
             signal.signal(number, _stop)
     # Start-up makes many objects that last, and the default setting scans them again and again.
     gc.set_threshold(50_000)
-    status = _exit_status()
+    status = exit_status(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
 
 
-def _exit_status() -> int:
+def exit_status(arguments: list[str]) -> int:
     try:
-        return int(cli.main(prog_name="corpus-bench", standalone_mode=False) or 0)
+        return int(cli.main(arguments, prog_name="corpus-bench", standalone_mode=False) or 0)
     except click.ClickException as usage:
         usage.show()
         return usage.exit_code

@@ -1,6 +1,5 @@
-"""Commands for trying scenarios and subjects: run, explain, doctor and new."""
+"""Commands for trying scenarios and subjects: run, explain and doctor."""
 
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import click
 
 from corpus_bench.cli import options
 from corpus_bench.cli.output import say, warn
-from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.errors import EnvironmentFailed
 
 
 @click.command()
@@ -45,6 +44,7 @@ def run(
     from corpus_bench.cli.progress import ProgressLines
     from corpus_bench.cli.totals import show_totals
     from corpus_bench.inputs.text import shown
+    from corpus_bench.pin.first_action import make_readable
     from corpus_bench.results.shards import take_shard
     from corpus_bench.runner import outputs
     from corpus_bench.runner.evidence import write_evidence
@@ -73,6 +73,7 @@ def run(
     results = played.results.model_copy(update={"shard": share})
     show_totals(results)
     outputs.write_results(results, out)
+    make_readable(out, warn)
     evidence = write_evidence(played, project.root)
     warn(f"Wrote {shown(out)} and {out.with_suffix('.md').name}; evidence in {shown(evidence)}")
     if errors := played.errors:
@@ -130,32 +131,3 @@ def doctor(subject: str, postgres: str | None, keep: bool, config: Path | None) 
     text, faults = diagnose(played.cells, entries[0].spec)
     say(text)
     return EnvironmentFailed.exit_status if played.errors else int(faults > 0)
-
-
-@click.command()
-@click.argument("scenario_id", metavar="ID")
-@click.option("--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder.")
-@options.config
-def new(scenario_id: str, corpus: Path | None, config: Path | None) -> None:
-    """Scaffold a scenario that runs as it is."""
-    from corpus_bench.authoring import scaffold
-    from corpus_bench.config import BUNDLED, Project
-    from corpus_bench.inputs.text import shown
-    from corpus_bench.installation import CONFIG_NAME, bundle
-    from corpus_bench.scenario.corpus import locate
-
-    project = Project.load(config)
-    if BUNDLED in project.config.scenarios and (bundle() / "scenarios" / scenario_id).exists():
-        raise BadInput(f"a bundled scenario has the id {scenario_id!r}", "Choose another.")
-    own = project.own_scenario_folders()
-    folder = corpus or (own[0] if own else project.root / "scenarios")
-    is_listed = folder.resolve() in [listed.resolve() for listed in own]
-    created = scaffold.create(locate(folder) if folder.is_dir() else folder, scenario_id)
-    command = ["corpus-bench", "explain", scenario_id, "--subject", "reference"]
-    command += ["--config", str(config)] if config else []
-    command += [] if is_listed else ["--corpus", shown(folder)]
-    say(f"Wrote {shown(created)}/scenario.yml and setup.sql. Try it:\n  {shlex.join(command)}")
-    if not is_listed:
-        say(f"To play it in every run, put this in {CONFIG_NAME}:")
-        say(f"  version: {project.config.version or '1.0.0'}")
-        say(f"  scenarios: [{', '.join([*project.config.scenarios, shown(folder)])}]")

@@ -1,6 +1,5 @@
 """The command that turns a real program's work into a scenario: record."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,10 +7,10 @@ import click
 
 from corpus_bench.cli import options
 from corpus_bench.cli.output import say, warn
-from corpus_bench.errors import BadInput, CheckFailed
+from corpus_bench.cli.scaffolding import own_corpus, say_how_to_play
+from corpus_bench.errors import CheckFailed
 
 if TYPE_CHECKING:
-    from corpus_bench.config import Project
     from corpus_bench.scenario.model import Preset
 
 
@@ -84,32 +83,3 @@ def record(
         raise CheckFailed(f"the replay's facts differ: {recorded.difference}", remedy)
     say("One replay gave the same facts.")
     say_how_to_play(project, recorded.folder, config)
-
-
-def own_corpus(project: "Project", given: Path | None, scenario_id: str) -> Path:
-    """The folder in which a new scenario of this id goes."""
-    from corpus_bench.config import BUNDLED
-    from corpus_bench.installation import bundle
-    from corpus_bench.scenario.corpus import locate
-
-    if BUNDLED in project.config.scenarios and (bundle() / "scenarios" / scenario_id).exists():
-        raise BadInput(f"a bundled scenario has the id {scenario_id!r}", "Choose another.")
-    folder = given or next(iter(project.own_scenario_folders()), project.root / "scenarios")
-    return locate(folder) if folder.is_dir() else folder
-
-
-def say_how_to_play(project: "Project", scenario: Path, config: Path | None) -> None:
-    from corpus_bench.inputs.text import shown
-    from corpus_bench.installation import CONFIG_NAME
-    from corpus_bench.scenario.corpus import locate
-
-    own = [locate(folder).resolve() for folder in project.own_scenario_folders() if folder.is_dir()]
-    is_listed = scenario.parent.resolve() in own
-    command = ["corpus-bench", "explain", scenario.name, "--subject", "reference"]
-    command += ["--config", str(config)] if config else []
-    command += [] if is_listed else ["--corpus", shown(scenario.parent)]
-    say(f"Try it:\n  {shlex.join(command)}")
-    if not is_listed:
-        say(f"To play it in every run, put this in {CONFIG_NAME}:")
-        say(f"  version: {project.config.version or '1.0.0'}")
-        say(f"  scenarios: [{', '.join([*project.config.scenarios, shown(scenario.parent)])}]")

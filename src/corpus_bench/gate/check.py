@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from corpus_bench.config import Project
+from corpus_bench.errors import BadInput
 from corpus_bench.gate import rules
 from corpus_bench.gate.base import Base
-from corpus_bench.gate.findings import Findings, Problem
+from corpus_bench.gate.findings import Findings, Problem, failed
 from corpus_bench.gate.mismatch import Mismatch, compare_bytes, compare_data
 from corpus_bench.inputs.text import shown
 from corpus_bench.installation import CONFIG_NAME
@@ -25,7 +26,10 @@ _MOST_ERRORS = 5
 
 
 class Check:
-    """Made before the cells are played, so that no subject can change what it is compared with."""
+    """The committed results and the base that a run is held against.
+
+    It is made before the cells are played, so that no subject can change what it is compared with.
+    """
 
     def __init__(self, project: Project, scenarios: Sequence[Scenario], base: Base | None) -> None:
         self._project = project
@@ -33,19 +37,21 @@ class Check:
         self._base = base
         self._subjects = [entry.name for entry in project.all_subjects()]
         self._files = store.read_folder(project.results_folder)
-        self._kept, self._faults = store.readable(
+        self.kept, self._faults = store.readable(
             self._files, self._subjects, project.results_folder
         )
 
-    def report(self, run: Run, *, fail_on_regression: bool = False) -> Findings:
+    def report(
+        self, run: Run, *, fail_on_regression: bool = False, cells_reused: int | None = None
+    ) -> Findings:
         fresh = split(run.results)
-        board = self._board(run.results)
-        problems = [*_errors(run), *self._differences(run.results)]
+        board = self.board(run.results)
+        problems = [*_errors(run), *map(_outdated, run.outdated), *self._differences(run.results)]
         verdict, delta = self._base.judge(board) if self._base else (None, compare({}, board))
         if verdict:
             problems += rules.problems(verdict, delta, self._project.document.where("version"))
         if fail_on_regression:
-            problems += _regressions(delta if verdict else compare(self._kept, fresh))
+            problems += _regressions(delta if verdict else compare(self.kept, fresh))
         return Findings(
             format=1,
             config=shown(self._project.file) if self._project.file else CONFIG_NAME,
@@ -53,6 +59,7 @@ class Check:
             checked=list(fresh),
             scenarios=len(self._scenarios),
             scenarios_checked=len(run.results.scenarios),
+            cells_reused=cells_reused,
             problems=problems,
             gate=verdict,
             delta=delta,
@@ -67,11 +74,11 @@ class Check:
             store.PAGE: render_folder_page(split(played), self._subjects, played),
         }
 
-    def _board(self, played: Results) -> dict[str, Results]:
+    def board(self, played: Results) -> dict[str, Results]:
         """What was played, and the committed results for the rest."""
         board, fresh = {}, split(played)
         for name in self._subjects:
-            kept = self._kept.get(name)
+            kept = self.kept.get(name)
             if name in fresh and kept and not self._is_whole(played):
                 board[name] = overlay(kept, fresh[name]).only(scenarios=self._digests)
             elif part := fresh.get(name, kept):
@@ -102,27 +109,30 @@ class Check:
         if store.PAGE not in self._files:
             yield from self._located(store.PAGE, [Mismatch("this file is missing")])
         elif is_full or not self._faults:
-            board = fresh if is_full else self._kept
+            board = fresh if is_full else self.kept
             page = render_folder_page(board, self._subjects, board[played.subjects[0].name])
             found = compare_bytes(self._files[store.PAGE], page.encode(), is_json=False)
             yield from self._located(store.PAGE, found)
 
     def _compare(self, name: str, fresh: Results, is_whole: bool) -> list[Mismatch]:
         data = self._files.get(store.file_name(name))
+        if name in self.kept and (kept := self.kept[name]).format != fresh.format:
+            made_by = f"these results are in format {kept.format}, from corpus-bench {kept.release}"
+            return [Mismatch(f"{made_by}, and this release writes format {fresh.format}", 1)]
         if data is not None and is_whole:
             return compare_bytes(data, fresh.text().encode(), is_json=True)
         if data is None or name in self._faults:
             return [self._fault(name)]
-        kept = self._kept[name]
+        kept = self.kept[name]
         same_part = kept.only(scenarios={scenario.id for scenario in fresh.scenarios})
-        old, new = (part.as_json() | {"totals": []} for part in (same_part, fresh))
+        old, new = (part.model_copy(update={"totals": []}).as_json() for part in (same_part, fresh))
         return compare_data(old, new, data.decode(errors="replace")) or self._as_written(name)
 
     def _staleness(self, name: str, played: Results) -> list[Mismatch]:
         """What shows, with nothing played, that the gate would be reading old results."""
         if name in self._faults:
             return [self._fault(name)]
-        kept, entry = self._kept[name], self._project.subjects([name])[0]
+        kept, entry = self.kept[name], self._project.subjects([name])[0]
         current = {
             "release": kept.release == played.release,
             "version": kept.version == played.version,
@@ -137,7 +147,7 @@ class Check:
 
     def _as_written(self, name: str) -> list[Mismatch]:
         """Whether the file's layout and totals are those that its own cells give."""
-        rewritten = self._kept[name].only().text().encode()
+        rewritten = self.kept[name].only().text().encode()
         return compare_bytes(self._files[store.file_name(name)], rewritten, is_json=True)
 
     def _fault(self, name: str) -> Mismatch:
@@ -159,6 +169,11 @@ def _errors(run: Run) -> Iterator[Problem]:
         yield Problem(kind="error", text=f"{cell} ended in error: {played.error}")
     if more := run.errors[_MOST_ERRORS:]:
         yield Problem(kind="error", text=f"and {counted(len(more), 'more cell')} in error")
+
+
+def _outdated(disproof: BadInput) -> Problem:
+    (problem,) = failed(disproof, "").problems
+    return problem.model_copy(update={"kind": "schema"})
 
 
 def _regressions(delta: Delta) -> Iterator[Problem]:

@@ -20,13 +20,19 @@ _NEITHER = "there is no such file or folder, and the ref"
 
 def diff(before: str, after: str, config_file: Path | None) -> Delta:
     boards = [_on_disk(Path(side)) if side else None for side in (before, after)]
-    if boards[0] is not None and boards[1] is not None:
+    if boards[0] and boards[1]:
+        if config_file and not config_file.exists():
+            raise BadInput(
+                "this file does not exist", "Check the path.", Location(shown(config_file))
+            )
         return compare(boards[0], boards[1])
 
-    from corpus_bench.gate.history import State, known_causes
+    from corpus_bench.gate.comparison import Comparison
+    from corpus_bench.gate.history import State, earlier
     from corpus_bench.git.fetching import find_commit
     from corpus_bench.git.repository import Repository
 
+    is_named = config_file is not None
     config_file = (config_file or find_config(Path.cwd()) or Path(CONFIG_NAME)).absolute()
     try:
         repository = Repository.around(config_file.parent)
@@ -34,17 +40,34 @@ def diff(before: str, after: str, config_file: Path | None) -> Delta:
         missing = Location(before if boards[0] is None else after)
         raise BadInput("there is no such file or folder", "Check the path.", missing) from None
     with repository:
-        states, read = [], []
-        for side, board in zip((before, after), boards, strict=True):
-            commit = None if board is not None else find_commit(repository, side, _NEITHER)
-            state = State(repository, commit, config_file)
-            own_results = (state.root / state.outline.results).resolve()
-            if commit or Path(side).resolve() in (own_results, state.root):
-                states.append(state)
-            read.append(state.board if board is None else board)
-        # Only git knows whether the method or a subject's source changed.
-        known = known_causes(states[0], states[1], _specs(states[1])) if len(states) == 2 else None
-        return compare(read[0], read[1], known)
+        sides = zip((before, after), boards, strict=True)
+        commits = [
+            None if board else find_commit(repository, side, _NEITHER) for side, board in sides
+        ]
+        later = State(repository, commits[1], config_file)
+        if not later.board and commits[1]:
+            later = earlier(commits[1], State(repository, None, config_file))
+        first = earlier(commits[0], later) if commits[0] else State(repository, None, config_file)
+        if is_named and not (first.document or later.document or config_file.exists()):
+            raise BadInput(
+                "neither side has this file", "Check the path.", Location(shown(config_file))
+            )
+        old, new = boards[0] or first.board, boards[1] or later.board
+        if not (old or new):
+            remedy = (
+                "Name the project's config with --config, or commit `corpus-bench update`'s files."
+            )
+            raise BadInput(
+                f"neither {before} nor {after} has results", remedy, Location(shown(config_file))
+            )
+        # Only git knows whether the method, a schema or a subject's source changed.
+        is_in_git = all(
+            state.snapshot.commit or Path(side).resolve() in (state.results_folder, state.root)
+            for side, state in ((before, first), (after, later))
+        )
+        return compare(
+            old, new, Comparison(first, later).causes(_specs(later)) if is_in_git else None
+        )
 
 
 def _on_disk(path: Path) -> Board | None:
@@ -52,7 +75,9 @@ def _on_disk(path: Path) -> Board | None:
     if not path.exists():
         return None
     if not path.is_dir():
-        return split(read_results(path))
+        if board := split(read_results(path)):
+            return board
+        raise BadInput("this file holds no results", "Name another.", Location(shown(path)))
     for folder in (path, path / "results"):
         if board := store.parse_folder(store.read_folder(folder), shown(folder)):
             return board

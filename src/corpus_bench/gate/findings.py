@@ -138,6 +138,7 @@ def mend(report: Findings, base: str | None = None, options: Sequence[str] = ())
         if report.gate.after is None:
             return None
         words = ["bump", "--base", base or report.gate.base]
+        words += [] if report.cells_reused is None else ["--changed"]
     elif not report.reproduced:
         at_fault = {problem.subject for problem in report.problems if problem.kind == "results"}
         some = [name for name in report.subjects if name in at_fault]

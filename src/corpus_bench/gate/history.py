@@ -1,42 +1,60 @@
-"""A project as a commit or the working tree has it, and what differs between two of those."""
+"""A project as a commit or the working tree has it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from corpus_bench.config import BUNDLED
 from corpus_bench.errors import BadInput
-from corpus_bench.gate.rules import Guarded
-from corpus_bench.gate.sources import source_paths
 from corpus_bench.git.repository import Repository
-from corpus_bench.git.snapshot import Snapshot, changed
+from corpus_bench.git.snapshot import Snapshot, changed, is_under
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import decode
 from corpus_bench.installation import OWN_PACKAGE, bundle
 from corpus_bench.portable_config import PortableConfig, read_portable
 from corpus_bench.results import store
 from corpus_bench.results.board import Board
-from corpus_bench.results.delta import OutsideCauses
 from corpus_bench.scenario import corpus
+from corpus_bench.scenario.listing import SCENARIO_FILES
 from corpus_bench.scenario.model import Scenario
-from corpus_bench.subjects.spec import SubjectSpec
 from corpus_bench.system.temporary import temporary_folder
 from corpus_bench.versions import is_version
 
+_CONFIG_KEYS = ("release", "scenarios", "subjects", "method", "results")
+
+
+class ScenarioMarks(NamedTuple):
+    """The digests by which two versions of a scenario are told apart."""
+
+    digest: str
+    # Both are None where only the results tell of the scenario.
+    fingerprint: str | None = None
+    schema: str | None = None
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "ScenarioMarks":
+        return cls(scenario.digest, scenario.fingerprint, scenario.schema_digest)
+
 
 class State:
+    """A project as one commit has it, or with no commit as the working tree does."""
+
     def __init__(self, repository: Repository, commit: str | None, config_file: Path) -> None:
         self.repository = repository
         self.snapshot = Snapshot(repository, commit)
+        self.tracked = self.snapshot if commit else Snapshot(repository, None, new_files=False)
         self.root = config_file.parent.resolve()
-        self._config_file = self.root / config_file.name
+        self.config_file = self.root / config_file.name
         self._prefix = f"{commit[:12]}:" if commit else ""
         if not repository.inside([self.root]):
             raise BadInput(f"{self.root} is outside the repository at {repository.top}")
 
     @cached_property
     def document(self) -> Document | None:
-        file = self._config_file
+        file = self.config_file
         if self.snapshot.commit is None:
             return Document.read(file) if file.exists() else None
         for name in (file.resolve(), file.with_suffix(".yml"), file.with_suffix(".yaml")):
@@ -47,12 +65,16 @@ class State:
         return None
 
     @cached_property
-    def outline(self) -> PortableConfig:
+    def config(self) -> PortableConfig:
         return read_portable(self.document) if self.document else PortableConfig()
+
+    @property
+    def results_folder(self) -> Path:
+        return (self.root / self.config.results).resolve()
 
     @cached_property
     def result_files(self) -> dict[str, bytes]:
-        folder = (self.root / self.outline.results).resolve()
+        folder = self.results_folder
         if self.snapshot.commit is None:
             return store.read_folder(folder)
         if not (paths := self.repository.inside([folder])):
@@ -68,13 +90,13 @@ class State:
 
     @cached_property
     def board(self) -> Board:
-        return store.parse_folder(self.result_files, self._prefix + self.outline.results)
+        return store.parse_folder(self.result_files, self._prefix + self.config.results)
 
     @property
     def version(self) -> str | None:
         """With no config there, as after a rename, the results still say."""
         recorded = (part.version for part in self.board.values())
-        version = self.outline.version if self.document else next(recorded, None)
+        version = self.config.version if self.document else next(recorded, None)
         if version is not None and not is_version(version):
             raise BadInput(f"the base's version {version!r} is not one", "Choose an earlier base.")
         return version
@@ -84,75 +106,94 @@ class State:
 
     @property
     def corpora(self) -> list[str]:
-        return [name for name in self.outline.scenarios if name != BUNDLED]
+        return [name for name in self.config.scenarios if name != BUNDLED]
+
+    @property
+    def is_corpus_bench(self) -> bool:
+        return bool(self.snapshot.files(self.paths([OWN_PACKAGE])))
+
+    def shows_corpus(self, name: str) -> bool:
+        """False for one outside the repository, ignored by it, or in a submodule that is absent."""
+        files = self.snapshot.files(self.paths([name]))
+        is_open = not any(entry.is_closed_submodule for entry in files.values())
+        return is_open and any(PurePosixPath(path).name in SCENARIO_FILES for path in files)
+
+    def scenarios(self, their_files: Sequence[str] = ()) -> dict[str, ScenarioMarks]:
+        """Its own, read by this release, so that digests differ only where the scenarios do.
+
+        `their_files` is a guess at what they read outside their folders, which saves copying all.
+        """
+        corpora = self.paths(self.corpora)
+        read = self._read_scenarios([*corpora, *their_files])
+        read = self._read_scenarios(["."]) if read is None else read
+        if read is not None and self.document and all(map(self.shows_corpus, self.corpora)):
+            return read
+        # What git can't show, or this release can't read, the results still tell of.
+        bundled = {path.name for path in (bundle() / "scenarios").iterdir()}
+        bundled = bundled if BUNDLED in self.config.scenarios else set()
+        recorded = (s for part in self.board.values() for s in part.scenarios)
+        return {s.id: ScenarioMarks(s.digest) for s in recorded if s.id not in bundled} | (
+            read or {}
+        )
+
+    def _read_scenarios(self, paths: Sequence[str]) -> dict[str, ScenarioMarks] | None:
+        with temporary_folder() as top:
+            self.snapshot.export(top, paths)
+            folders = [top / path for path in self.paths(self.corpora) if (top / path).is_dir()]
+            # A twin may be bundled.
+            bundled = [bundle() / "scenarios"] if BUNDLED in self.config.scenarios else []
+            for corpora in (folders, [*folders, *bundled]):
+                with suppress(BadInput):
+                    found = corpus.load(corpora, top) if folders else []
+                    return {s.id: ScenarioMarks.of(s) for s in found if top in s.folder.parents}
+        return None
 
 
-def method_changes(before: State, after: State) -> list[str]:
-    paths = after.paths([*before.outline.method, *after.outline.method])
-    return _not_generated(after, changed(before.snapshot, after.snapshot, paths))
+def earlier(commit: str, later: State) -> State:
+    """The same project at another commit, even if it has been moved or renamed since."""
+    in_place = State(later.repository, commit, later.config_file)
+    if in_place.document and in_place.board:
+        return in_place
+    # Otherwise a project that was moved would pass as a first run.
+    top, left = later.repository.top, []
+    for path in in_place.snapshot.files(["."]):
+        if path.endswith((".yml", ".yaml")) and not later.snapshot.files([path]):
+            with suppress(BadInput):
+                if _is_config(state := State(later.repository, commit, top / path)) and state.board:
+                    left.append(state)
+    if len(left) > 1:
+        left = (
+            [state for state in left if state.root == later.root]
+            or [state for state in left if _scenario_ids(state) & _scenario_ids(later)]
+            or left
+        )
+    if len({state.results_folder for state in left}) > 1:
+        files = " or ".join(str(state.config_file.relative_to(top)) for state in left[:5])
+        cause = f"{commit[:12]} has no results for this project, which may have been {files}"
+        raise BadInput(cause, "Move or remove one project at a time.")
+    return left[0] if left else in_place
 
 
-def known_causes(before: State, after: State, specs: Iterable[SubjectSpec]) -> OutsideCauses:
-    def source_changed(spec: SubjectSpec) -> bool:
-        # A command also names what is built or written, which would explain every change.
-        now = Snapshot(after.repository, after.snapshot.commit, new_files=spec.paths is not None)
-        paths = after.repository.inside(source_paths(spec, after.root))
-        return bool(_not_generated(after, changed(before.snapshot, now, paths)))
+def changed_files(
+    before: State, after: State, names: Iterable[str], *, new_files: bool = True
+) -> list[str]:
+    """Among these paths from the project's folder, as git names them. Results are left out."""
+    names = list(names)
+    now = after.snapshot if new_files else after.tracked
+    top = after.repository.top
 
-    release_changed = None
-    if before.outline.release != after.outline.release:
-        release_changed = True
-    elif after.snapshot.files(after.paths([OWN_PACKAGE])):
-        release_changed = False
-    sources = {spec.name for spec in specs if source_changed(spec)}
-    return OutsideCauses(sources, bool(method_changes(before, after)), release_changed)
+    def moved_to(path: str) -> str:
+        return os.path.relpath(after.root / os.path.relpath(top / path, before.root), top)
 
-
-def guarded(base: State, head: State, scenarios: Sequence[Scenario]) -> Guarded:
-    """`head` is the working tree, and `scenarios` are all that it plays."""
-    _require_method_paths(base, head)
-    paths = head.paths([*base.corpora, *head.corpora])
-    files = changed(base.snapshot, head.snapshot, paths)
-    folders = {str(PurePosixPath(path).parent) for path in head.snapshot.files(paths)}
-    tracked = (s for s in scenarios if folders.intersection(head.repository.inside([s.folder])))
-    after = {scenario.id: scenario.digest for scenario in tracked}
-    is_same = not files and base.corpora == head.corpora
-    before = after if is_same else _scenarios_of(base, paths)
-    return Guarded(before, after, files, method_changes(base, head))
+    files = changed(before.snapshot, now, [*before.paths(names), *after.paths(names)], moved_to)
+    results = {*before.paths([before.config.results]), *after.paths([after.config.results])} - {"."}
+    return [file for file in files if not is_under(file, results)]
 
 
-def _not_generated(state: State, files: Iterable[str]) -> list[str]:
-    results = tuple(f"{path}/" for path in state.paths([state.outline.results]))
-    return [file for file in files if not file.startswith(results)]
+def _is_config(state: State) -> bool:
+    data = state.document and state.document.data
+    return isinstance(data, dict) and not data.keys().isdisjoint(_CONFIG_KEYS)
 
 
-def _scenarios_of(base: State, paths: Sequence[str]) -> Mapping[str, str]:
-    """Read again by this release, so that digests differ only where the scenarios do."""
-    with temporary_folder() as top:
-        base.snapshot.export(top, paths)
-        folders = [top / path for path in base.paths(base.corpora) if (top / path).is_dir()]
-        bundled = [bundle() / "scenarios"] if BUNDLED in base.outline.scenarios else []
-        if base.document and not folders:
-            return {}
-        for corpora in (folders, [*folders, *bundled]) if folders else ():
-            try:
-                return {s.id: s.digest for s in corpus.load(corpora) if top in s.folder.parents}
-            except BadInput:
-                continue  # A twin may be bundled, or the format one that is no longer read.
-    files = map(PurePosixPath, base.snapshot.files(paths))
-    present = {file.parent.name for file in files if file.name in corpus.SCENARIO_FILES}
-    return {
-        s.id: s.digest for part in base.board.values() for s in part.scenarios if s.id in present
-    }
-
-
-def _require_method_paths(base: State, head: State) -> None:
-    """A misspelt path would guard nothing, and say nothing."""
-    everything = head.paths(head.outline.method)
-    files = [*base.snapshot.files(everything), *head.snapshot.files(everything)]
-    for index, name in enumerate(head.outline.method):
-        paths = head.paths([name])
-        if not any(PurePosixPath(file).is_relative_to(path) for path in paths for file in files):
-            assert head.document
-            remedy = "Name a file or folder of this repository, with no wildcard."
-            raise head.document.error(("method", index), f"git has no file at {name!r}", remedy)
+def _scenario_ids(state: State) -> set[str]:
+    return {scenario.id for part in state.board.values() for scenario in part.scenarios}

@@ -20,6 +20,8 @@ _LABELS = {"results": "", "scenarios": "scenario ", "subjects": "subject ", "tot
 
 
 class Mismatch(NamedTuple):
+    """One difference, and the line of the committed file where it is."""
+
     text: str
     line: int | None = None
 

@@ -22,6 +22,8 @@ class Guarded:
     after: Mapping[str, str] = field(default_factory=dict)
     scenario_files: Collection[str] = ()
     method_files: Collection[str] = ()
+    # In corpus-bench's own repository, where a version must name one set of files.
+    shipped_files: Collection[str] = ()
 
     @property
     def edited(self) -> set[str]:
@@ -39,6 +41,7 @@ def required(guarded: Guarded, before: Board, delta: Delta) -> tuple[Level, list
         "patch": _reasons("scenario file changed", guarded.scenario_files)
         + _reasons("method changed", guarded.method_files),
     }
+    reasons["patch"] = reasons["patch"] or _reasons("shipped file changed", guarded.shipped_files)
     if guarded.method_files and (moved := list(_moved(guarded, before, delta))):
         reasons["major"] += _reasons("method changed", guarded.method_files)
         reasons["major"] += _reasons("scores moved with it", moved)

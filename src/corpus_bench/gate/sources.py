@@ -11,9 +11,11 @@ _ROOT = re.compile(r"\$\{?(?:CORPUS_ROOT|PWD)\}?|\{root\}")
 
 
 def source_paths(spec: SubjectSpec, root: Path) -> list[Path]:
-    """Without `paths` these are guesses, and those that name nothing in git count for nothing."""
-    if spec.paths is not None:
-        return [root / path for path in spec.paths]
+    return named_paths(spec, root) if spec.paths is None else [root / path for path in spec.paths]
+
+
+def named_paths(spec: SubjectSpec, root: Path) -> list[Path]:
+    """Guesses from its commands. Those that name nothing in git count for nothing."""
     named = [root / path for line in spec.shell_commands.values() for path in _named(_words(line))]
     folder, words = spec.route_entry.command()
     named += [root / _ROOT.sub(".", folder) / path for path in _named(words)]

@@ -1,12 +1,14 @@
 """Rewrites the committed results, and the config's version along with them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from corpus_bench import limits
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput, CheckFailed, EnvironmentFailed, Location, suggest
+from corpus_bench.gate.dependencies import inputs_of
 from corpus_bench.gate.mismatch import compare_data
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import decode, read_bytes, shown
@@ -15,12 +17,15 @@ from corpus_bench.render.markdown import render_folder_page
 from corpus_bench.render.words import counted
 from corpus_bench.results import store
 from corpus_bench.results.board import split
-from corpus_bench.results.format import Results, is_results
+from corpus_bench.results.format import CellKey, CellResult, Results, is_results
 from corpus_bench.runner.evidence import write_evidence
 from corpus_bench.runner.outputs import require_replaceable
-from corpus_bench.runner.run import Run
-from corpus_bench.subjects.catalog import SubjectEntry
-from corpus_bench.system.files import write_files
+from corpus_bench.runner.pool import Resumable
+from corpus_bench.runner.run import Options, Progress, play
+from corpus_bench.runner.saved import SavedObservations
+from corpus_bench.scenario.model import Scenario
+from corpus_bench.subjects.catalog import BASELINE, SubjectEntry
+from corpus_bench.system.files import scratch_folder, write_files
 
 
 def kept_subjects(project: Project, names: Sequence[str]) -> list[SubjectEntry]:
@@ -45,25 +50,60 @@ def require_own_folder(project: Project) -> None:
         require_replaceable(folder / store.PAGE, remedy)
 
 
-def play_twice(project: Project, play: Callable[[int], Run]) -> Results:
-    """Results that are fit to commit: no cell in error, and the same both times."""
-    runs = []
-    for number in (1, 2):
-        runs.append(run := play(number))
-        write_evidence(run, project.root)
+def kept_results(project: Project) -> dict[str, Results]:
+    """Those of the configured subjects that can be read."""
+    folder, subjects = project.results_folder, [entry.name for entry in project.all_subjects()]
+    return store.readable(store.read_folder(folder), subjects, folder)[0]
+
+
+def saved_observations(project: Project, *, resume: bool) -> SavedObservations:
+    return SavedObservations(scratch_folder(project.root) / "observations.jsonl", resume=resume)
+
+
+def play_until_sure(
+    project: Project,
+    scenarios: Sequence[Scenario],
+    entries: Sequence[SubjectEntry],
+    options: Options,
+    progress: Progress,
+    saved: SavedObservations,
+    reuse: Mapping[CellKey, CellResult],
+) -> Results:
+    """Results that are fit to commit: no cell in error, and each seen the same twice.
+
+    A cell that equals its committed result has been seen before, and is played only once.
+    """
+    committed = {
+        k: cell for part in kept_results(project).values() for k, cell in part.cells.items()
+    }
+    inputs = inputs_of(project, scenarios, [*project.subjects([BASELINE]), *entries])
+    count, cells = len(scenarios) * len(entries), []
+
+    def play_all_but(sure: Mapping[CellKey, CellResult], number: int) -> Results:
+        progress.notice(f"Playing {counted(count - len(sure), 'cell')}, pass {number} of 2")
+        # An observation stands for one pass alone, or the second would prove nothing.
+        resumable = Resumable(saved, {name: f"{number} {own}" for name, own in inputs.items()})
+        run = play(project, scenarios, entries, options, progress, reuse=sure, resumable=resumable)
+        cells.extend(run.cells if number == 1 else run.errors)
+        write_evidence(replace(run, cells=cells), project.root)
         if errors := run.errors:
             cause = (
                 f"{counted(len(errors), 'cell')} ended in error, first {errors[0].scenario.id}"
                 f" through {errors[0].subject}: {errors[0].error}"
             )
-            raise EnvironmentFailed(cause, "No results were written.")
-    first, second = (run.results.model_dump(mode="json") for run in runs)
-    if differences := compare_data(first, second, ""):
+            remedy = "No results were written. --resume keeps the cells that ended well."
+            raise EnvironmentFailed(cause, remedy)
+        return run.results
+
+    first = play_all_but(reuse, 1)
+    sure = {key: cell for key, cell in first.cells.items() if cell == committed.get(key)}
+    second = first if len(sure) == count else play_all_but(sure, 2)
+    if differences := compare_data(first.as_json(), second.as_json(), ""):
+        saved.discard()
         remedy = "No results were written. Make the subject or the scenario do the same each time."
-        raise CheckFailed(
-            f"the output is unstable between two plays: {differences[0].text}", remedy
-        )
-    return runs[0].results
+        cause = f"the output is unstable between two plays: {differences[0].text}"
+        raise CheckFailed(cause, remedy)
+    return first
 
 
 def write(project: Project, fresh: Results, config_text: str | None = None) -> list[str]:
@@ -117,7 +157,7 @@ def _config_at(project: Project, file: Path, version: str) -> str:
 
 
 def _is_like(kept: Results, fresh: Results) -> bool:
-    keys = ("release", "version", "postgres", "scenarios")
+    keys = ("format", "release", "version", "postgres", "scenarios")
     return all(getattr(kept, key) == getattr(fresh, key) for key in keys)
 
 

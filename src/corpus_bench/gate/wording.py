@@ -8,6 +8,7 @@ from corpus_bench.render.words import counted
 
 _FAILURES = {
     "error": "it could not be finished",
+    "schema": "the schema no longer bears a scenario out",
     "version": "the version must rise",
     "results": "the committed results are not what was played",
     "page": "the committed results are not what was played",
@@ -29,6 +30,13 @@ def headline(report: Findings) -> str:
 
 def extent(report: Findings) -> str:
     """What a partial check covered."""
+    if report.cells_reused is not None:
+        cells = len(report.checked) * report.scenarios_checked
+        return (
+            f"Played {cells - report.cells_reused} of {counted(cells, 'cell')}: those that a change"
+            " since the base can have moved. The rest were taken as committed."
+            + (f" Not checked: {', '.join(report.unchecked[:20])}." if report.unchecked else "")
+        )
     return (
         f"Played {len(report.checked)} of {counted(len(report.subjects), 'subject')} on"
         f" {report.scenarios_checked} of {counted(report.scenarios, 'scenario')}."
@@ -37,9 +45,9 @@ def extent(report: Findings) -> str:
     )
 
 
-def render_text(report: Findings, command: str | None = None) -> str:
+def render_text(report: Findings, command: str | None = None, *, piped: bool = True) -> str:
     """`command` is the one that mends the failure, where the reader is able to."""
-    lines = [render_delta(report.delta)] if report.gate else []
+    lines = [render_delta(report.delta, piped=piped)] if report.gate else []
     if report.gate and report.gate.passes:
         lines.append(rules.describe(report.gate))
     lines += [f"✗ {one_line(str(problem))}" for problem in report.problems]

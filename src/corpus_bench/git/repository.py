@@ -24,7 +24,7 @@ _SETTINGS = {
 
 
 class GitFailed(EnvironmentFailed):
-    pass
+    """A git command that ended in an error."""
 
 
 class Credential(NamedTuple):
@@ -51,6 +51,8 @@ def public(text: str) -> str:
 
 
 class Repository:
+    """Runs git on one repository, whoever owns it, without ever writing in it."""
+
     def __init__(
         self, git_dir: Path, top: Path | None, credential: Credential | None = None
     ) -> None:
@@ -64,6 +66,7 @@ class Repository:
         self.credential = credential
         self._cleanup = ExitStack()
         self._store: Repository | None = None
+        self._submodules: dict[str, Repository] = {}
         self._reader: Any = None
         self._git = Git(self.top)
         # An Action runs as root in a workspace that the runner's user owns.
@@ -146,6 +149,13 @@ class Repository:
             remedy = "Fetch the commit whole, with no filter."
             raise GitFailed(f"the repository lacks the object {object_id}", remedy)
         return bytes(self._reader.stdout.read(int(header[2]) + 1)[:-1])
+
+    def submodule(self, path: str) -> "Repository | None":
+        """None where it is not checked out."""
+        if path not in self._submodules and (self.top / path / ".git").exists():
+            opened = Repository.around(self.top / path, self.credential)
+            self._submodules[path] = self._cleanup.enter_context(opened)
+        return self._submodules.get(path)
 
     def inside(self, paths: Iterable[Path]) -> list[str]:
         """As git names them, both as written and with links followed. Outside ones are left out."""

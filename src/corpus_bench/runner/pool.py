@@ -16,7 +16,7 @@ from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.play.cell import Cell
 from corpus_bench.play.observation import Breakdown, Observation
 from corpus_bench.postgres.choice import ServerChoice, open_server
-from corpus_bench.postgres.server import Login
+from corpus_bench.postgres.server import Login, major
 from corpus_bench.results.format import CellKey
 from corpus_bench.runner.saved import SavedObservations
 from corpus_bench.scenario.model import Scenario
@@ -151,6 +151,14 @@ class CellPool:
             if not self._announced:
                 self._announced = True
                 self._progress.started(self._count, self.server.version, login)
+
+
+def server_major(choice: ServerChoice, progress: Progress) -> str:
+    """As results record it. Only an image has to be started to find out."""
+    if choice.kind == "embedded":
+        return str(major(choice.version))
+    with Workspace() as workspace, open_server(choice, workspace, progress.notice) as server:
+        return str(major(server.version))
 
 
 def _in_order_of_play(cells: Sequence[_Cell]) -> list[_Cell]:

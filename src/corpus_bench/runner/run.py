@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpus_bench.config import Project
-from corpus_bench.errors import BadInput
 from corpus_bench.installation import release
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.judge.coin import tossed
 from corpus_bench.judge.typos import probable_typos
 from corpus_bench.play.observation import Breakdown, Observation
+from corpus_bench.play.proof import Disproved, check_subject_against
 from corpus_bench.postgres.server import major
 from corpus_bench.results.format import CellKey, CellResult, Results, SubjectInfo, empty_results
 from corpus_bench.results.writing import cell_result, scenario_info
@@ -33,7 +33,7 @@ class Run:
     # Where and when it ran.
     circumstances: dict[str, Any]
     # Scenarios that their live schema no longer bears out. They are in no result.
-    outdated: Sequence[BadInput] = ()
+    outdated: Sequence[Disproved] = ()
 
     @property
     def errors(self) -> list[JudgedCell]:
@@ -61,14 +61,19 @@ def play(
     (no_tool,) = [entry for entry in subjects if entry.is_baseline] or project.subjects([BASELINE])
     to_play = [(no_tool, scenario) for scenario in in_play.values()]
     to_play += [cell for cell in wanted if not (cell[0].is_baseline or cell[0].is_coin)]
-    cells, baselines = [], {}
-    outdated: list[BadInput] = []
+    cells, baselines, outdated = [], {}, []
     with ExitStack() as cleanup:
         cleanup.callback(progress.ended)
         pool = CellPool(project.root, to_play, options, progress, resumable, cleanup)
 
         def baseline_of(scenario: Scenario) -> Observation | Breakdown | None:
-            baseline = pool.result(no_tool, scenario)
+            try:
+                baseline = pool.result(no_tool, scenario)
+            except Disproved as disproof:
+                if not options.goes_on_past_outdated:
+                    raise
+                outdated.append(disproof)
+                return None
             for typo in probable_typos(scenario, baseline) if options.warns_of_typos else ():
                 progress.notice(f"warning: {typo}")
             return baseline
@@ -77,7 +82,7 @@ def play(
             if scenario.id not in baselines:
                 baselines[scenario.id] = baseline_of(scenario)
             if (baseline := baselines[scenario.id]) is not None:
-                _check_ignored_schemas(entry, scenario, baseline)
+                check_subject_against(entry, scenario, baseline)
                 cell = tossed(scenario, baseline) if entry.is_coin else pool.result(entry, scenario)
                 cells.append(JudgedCell(entry.name, scenario, baseline, cell))
                 progress.scored(cells[-1], entry)
@@ -101,16 +106,6 @@ def play(
         },
         outdated,
     )
-
-
-def _check_ignored_schemas(
-    entry: SubjectEntry, scenario: Scenario, baseline: Observation | Breakdown
-) -> None:
-    """Otherwise a subject could hide the very tables that it is scored on."""
-    for schema in entry.spec.ignore_schemas:
-        if isinstance(baseline, Observation) and schema in baseline.facts.schemas:
-            cause = f"ignore_schemas: {scenario.id} has a schema {schema!r} of its own"
-            raise BadInput(cause, "List only schemas that the subject creates.", entry.where)
 
 
 def _subject_info(entry: SubjectEntry, digest: str) -> SubjectInfo:

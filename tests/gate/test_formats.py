@@ -1,0 +1,184 @@
+"""Results of format 1, of format 2, and of releases and formats that are still to come."""
+
+import json
+import re
+
+import pytest
+from gate.boards import results_of
+from gate.scratch import commit, read_json
+
+from cells import ONE_UPDATE
+from corpus_bench.gate.findings import Findings, parse_report
+from corpus_bench.render.delta import render_markdown, render_text
+from corpus_bench.render.markdown import render_page
+from corpus_bench.results import format_1
+from corpus_bench.results.board import split
+from corpus_bench.results.delta import OutsideCauses, compare
+from corpus_bench.results.format import LaterFormat, parse_results, read_results
+from corpus_bench.results.writing import cell_result, record_kind
+from corpus_bench.runner.saved import SavedObservations
+from support import REPOSITORY, in_process, write
+
+FROZEN = sorted((REPOSITORY / "tests/compat/1.0.0/project/results").glob("*.json"))
+BACKWARDS = {("one", "f1"): ("missed",), ("one", "c1"): ("false_alarm",)}
+
+
+def to_format_1(folder):
+    for file in (folder / "results").glob("*.json"):
+        data = format_1.downgraded(read_json(file)) | {"format": 1}
+        file.write_text(json.dumps(data, indent=2) + "\n")
+
+
+def test_format_1_is_upgraded_and_loses_no_byte():
+    assert FROZEN
+    for file in FROZEN:
+        old = read_results(file)
+        (totals,) = old.totals
+        assert old.text().encode() == file.read_bytes()
+        assert totals.pairs_net == totals.pairs_right - totals.pairs_backwards
+        assert (totals.pairs_revealed, totals.pairs_in_reach, old.results[0].reason) == (None,) * 3
+        assert "| unknown | unknown |" in render_page(old)
+
+
+def test_what_an_old_base_cannot_tell_is_no_change(project):
+    to_format_1(project)
+    commit(project)
+    stale = in_process("check", cwd=project, status=1).out
+    in_process("update", cwd=project)
+
+    passed = in_process("check", "--base=main", "--fail-on-regression", cwd=project).out
+
+    assert "results/mine.json:1: these results are in format 1" in stale
+    assert "No cell changed" in passed
+    in_process("diff", "main", "results", "--exit-code", cwd=project)
+
+
+def test_a_key_or_a_total_that_is_new_is_passed_over_and_one_that_is_missing_is_counted():
+    results = results_of(BACKWARDS)
+    data = json.loads(results.text())
+    cell = data["results"][0]
+    for holder in (data, cell, cell["score"], cell["committed"], cell["report"]):
+        holder["later"] = [1.5]
+    for part in ("subjects", "scenarios", "totals"):
+        data[part][0]["later"] = {"a": 1}
+    del data["totals"][0]["pairs_net"]
+
+    assert parse_results(json.dumps(data), "r.json").text() == results.text()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check"],
+        ["check", "--base=main"],
+        ["update"],
+        ["diff", "main", "results"],
+        ["report", "--html=site"],
+        ["merge", "results/mine.json", "--out=all.json"],
+    ],
+    ids=" ".join,
+)
+def test_a_later_format_gets_one_message_that_names_its_reader(project, command):
+    later = write(project / "results/mine.json", '{"format": 3, "release": "3.1.0", "rows": []}')
+
+    ran = in_process(*command, cwd=project, status=2)
+
+    (said,) = ran.err.splitlines()
+    assert re.search(r"mine.json.* format 3.* Use corpus-bench 3\.1\.0", said)
+    assert read_json(later)["format"] == 3
+
+
+def test_a_later_formats_release_is_named_only_if_it_is_one():
+    with pytest.raises(LaterFormat, match="Use the release that wrote it"):
+        parse_results('{"format": 3, "release": "; rm x"}', "r.json")
+
+
+def test_a_report_holds_nothing_that_the_first_action_refuses_and_loses_nothing():
+    before = results_of({("one", "f1"): ("flagged",), ("one", "c1"): ("passed",)})
+    causes = OutsideCauses(schemas_changed=["f1"], stale=[("one", "c1")])
+    delta = compare(split(before), split(results_of(BACKWARDS)), causes)
+    findings = Findings(format=1, problems=[{"kind": "schema", "text": "x"}], delta=delta)
+
+    written = json.loads(findings.text())
+
+    (subject,) = written["delta"]["subjects"]
+    assert all(n >= 0 for side in ("before", "after") for n in subject[side].values())
+    assert [change["causes"] for change in subject["changes"]] == [["subject"], ["scenario"]]
+    assert written["problems"][0]["kind"] == "regression"
+    assert parse_report(findings.text().encode(), "report.json") == findings
+    assert "net pairs -1 of 1 (-2)" in render_text(delta)
+    assert "| one | -1 of 1 (**-2**) |" in render_markdown(delta)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["", "checksum", "hash chain, signed with Ed25519", "SHA-256 log (audit.jsonl)", "Prüfsumme"],
+)
+def test_plain_words_for_a_record_are_kept(kind):
+    assert record_kind(kind) == kind
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["log in /tmp/cell-abc/files", "pid 4821", "at 12:30:05", "chain 9f86d081", "a\nb"],
+)
+def test_words_that_may_differ_between_runs_are_not(kind):
+    assert record_kind(kind) == "other"
+
+
+def test_two_plays_of_a_tool_that_says_where_it_ran_give_one_result(bench, tmp_path):
+    answer = {
+        "flag": "none",
+        "record": {"kind": "log in $CORPUS_DIR"},
+        "effect": {
+            "changes": {**ONE_UPDATE["changes"], "public.tmp_$$": {"insert": 1}},
+            "notifications": {"job $$": 1},
+        },
+    }
+    write(bench.root / "tool", f"cat <<END\n{json.dumps(answer)}\nEND")
+    scenario = bench.control()
+
+    one, two = (bench.play(scenario, {"observer": "sh tool"}) for _ in range(2))
+
+    assert one.cell.answer != two.cell.answer
+    assert cell_result(one) == cell_result(two)
+    assert cell_result(one).report.effect.tables() == ["other.other", "public.orders"]
+
+
+def test_an_observation_is_judged_the_same_after_it_is_saved(bench, tmp_path):
+    judged = bench.play(bench.failure(), "reference")
+    saving = SavedObservations(tmp_path / "saved", resume=False)
+    saving.save("baseline", judged.baseline)
+    saving.save("cell", judged.cell)
+
+    saved = SavedObservations(tmp_path / "saved", resume=True)
+
+    again = type(judged)("mine", judged.scenario, saved.find("baseline"), saved.find("cell"))
+    assert (cell_result(again), again.cell.replies) == (cell_result(judged), judged.cell.replies)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["run", "--out=notes.json"],
+        ["merge", "results/mine.json", "--out=notes.json"],
+        ["check", "--out=."],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_page_that_is_not_ours_is_never_replaced(project, command):
+    mine = [write(project / name, "# Results\n\nMy own.") for name in ("notes.md", "README.md")]
+
+    said = in_process(*command, cwd=project, status=2).err
+
+    assert "corpus-bench did not write it" in said
+    assert {file.read_text() for file in mine} == {"# Results\n\nMy own."}
+
+
+def test_a_page_of_ours_is_replaced_whichever_release_wrote_it(project):
+    write(project / "notes.md", FROZEN[0].with_name("README.md").read_text())
+
+    for _ in range(2):
+        in_process("run", "--run=single", "--subjects=none", "--out=notes.json", cwd=project)
+
+    assert "Net pairs" in (project / "notes.md").read_text()
