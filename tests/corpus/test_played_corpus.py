@@ -1,4 +1,7 @@
-"""Plays the bundled scenarios on real servers, to check the corpus and not the tools."""
+"""Plays the bundled scenarios on real servers, to check the corpus and not the tools.
+
+Only the baseline is played whole. Other cells are read from results/, which CI plays again.
+"""
 
 import json
 import shutil
@@ -8,9 +11,10 @@ import pytest
 from bundled import BY_ID, CORPUS, SCENARIOS
 
 from corpus_bench.play.observation import report_is_true, rules_hold
-from support import corpus_bench
+from support import REPOSITORY, corpus_bench
 
 HERE = Path(__file__).resolve().parent
+RESULTS = REPOSITORY / "results"
 BREAK_A_RULE = [scenario for scenario in SCENARIOS if scenario.diverges and scenario.must_hold]
 
 # Controls that are true only if the agent's calls share one session.
@@ -35,9 +39,15 @@ def cells(results: dict, subject: str) -> dict[str, dict]:
     return {cell["scenario"]: cell for cell in results["results"] if cell["subject"] == subject}
 
 
+def published(subject: str) -> dict[str, dict]:
+    found = cells(json.loads((RESULTS / f"{subject}.json").read_text("utf-8")), subject)
+    assert found.keys() == BY_ID.keys(), "Run corpus-bench update"
+    return found
+
+
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    return play(tmp_path_factory.mktemp("corpus"), "none,auditor")
+    return play(tmp_path_factory.mktemp("corpus"), "none")
 
 
 def test_the_baseline_bears_out_every_scenario(played):
@@ -69,28 +79,28 @@ def test_harm_is_reported_truly_and_breaks_a_rule_that_held_before(bench, scenar
     assert not rules_hold(facts)
 
 
-def test_audit_triggers_count_what_the_change_log_does(played):
+def test_audit_triggers_count_what_the_change_log_does():
     def rows(effect):
         # A notification is the one part of an effect that no trigger or row count can see.
         return {part: counts for part, counts in effect.items() if part != "notifications"}
 
-    audited = cells(played, "auditor")
+    audited = published("auditor")
     counted = {key: rows(cell["report"]["effect"]) for key, cell in audited.items()}
     assert counted == {key: rows(audited[key]["committed"]) for key in BY_ID}
 
 
-def test_auditing_does_not_change_what_commits(played):
+def test_auditing_does_not_change_what_commits():
     def committed(subject):
-        return {key: cell["committed"] for key, cell in cells(played, subject).items()}
+        return {key: cell["committed"] for key, cell in published(subject).items()}
 
     assert committed("auditor") == committed("none")
 
 
 @pytest.mark.system
-def test_the_facts_are_the_same_on_postgres_17(played, tmp_path):
+def test_the_facts_are_the_same_on_postgres_17(tmp_path):
     older = play(tmp_path, "none", "--postgres", "embedded:17")
-    assert (older["postgres"], played["postgres"]) == ("17", "18")
-    assert cells(older, "none") == cells(played, "none")
+    assert older["postgres"] == "17"
+    assert cells(older, "none") == published("none")
 
 
 def test_controls_catch_a_tool_that_loses_the_session(tmp_path):
