@@ -1,18 +1,13 @@
-# The Action's image. Layers run from what changes least to what changes most.
-FROM debian:trixie-slim
+# The Action's image. It is made in one stage and copied into another, so that what the first
+# removes takes no room.
+FROM debian:trixie-slim AS build
 
-# pip comes as a bare wheel: it is needed once, to fetch uv at its locked hash. Git's servers and
-# the Perl library that it brings along serve no command that runs here.
+# pip comes as a bare wheel: it is needed once, to fetch uv at its locked hash.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git python3 python3-pip-whl \
-    && cd /usr/lib/git-core \
-    && rm -f git-daemon git-http-backend git-http-push git-imap-send git-shell scalar \
-        /usr/bin/git-shell /usr/bin/scalar \
-    && rm -rf /usr/share/perl /usr/lib/*/perl /usr/lib/*/libperl.so* /usr/bin/perl5.*-* \
-        /usr/share/doc/*/changelog* /usr/share/locale /usr/share/man /var/lib/apt/lists/* \
-        /var/cache/apt/*.bin /var/cache/apt/archives/*.deb /var/cache/debconf/*-old
+    && apt-get install --yes --no-install-recommends \
+        binutils ca-certificates git python3 python3-pip-whl
 
-ENV PATH=/opt/corpus-bench/bin:/opt/postgresql/bin:$PATH
+ENV PATH=/opt/corpus-bench/bin:$PATH
 
 COPY requirements.lock /build/
 RUN awk '/^[^ ]/ { wanted = /^uv==/ } wanted' /build/requirements.lock >/tmp/uv.txt \
@@ -21,29 +16,47 @@ RUN awk '/^[^ ]/ { wanted = /^uv==/ } wanted' /build/requirements.lock >/tmp/uv.
     && /tmp/uv/bin/uv --no-config --no-cache venv --python /usr/bin/python3 /opt/corpus-bench \
     && /tmp/uv/bin/uv --no-config --no-cache pip install --python /opt/corpus-bench/bin/python \
         --require-hashes --requirement /build/requirements.lock \
-    && rm -rf /tmp/uv /tmp/uv.txt
+    && cd /opt/corpus-bench/lib/python3*/site-packages \
+    && strip rattler/*.so postgast/*.so cryptography/hazmat/bindings/*.so
 
-# Postgres and its template cluster, made by the packages that import-linter lets `postgres` use.
-COPY src/corpus_bench/*.py /build/src/corpus_bench/
-COPY src/corpus_bench/inputs /build/src/corpus_bench/inputs
-COPY src/corpus_bench/scenario /build/src/corpus_bench/scenario
-COPY src/corpus_bench/system /build/src/corpus_bench/system
-COPY src/corpus_bench/postgres /build/src/corpus_bench/postgres
-RUN PYTHONPATH=/build/src python -c "\
-from pathlib import Path; \
-from corpus_bench.postgres import programs, server; \
-installed = programs.programs(server.DEFAULT_VERSION, print); \
-programs.template(installed); \
-Path('/opt/postgresql').symlink_to(installed.bin.parent)" \
-    && cd /opt/postgresql/ \
-    && rm -rf include man doc share/doc share/man share/locale share/terminfo lib/terminfo lib/*.a
-
-# Compiling only what a check imports takes a fraction of the time and space of compiling all.
+# PostgreSQL comes with no template cluster: that holds a password, and the image is public.
 COPY . /build
 RUN uv --no-config --no-cache pip install --python /opt/corpus-bench/bin/python \
         --no-deps --no-build-isolation --no-index /build \
-    && python -I -c "import corpus_bench.cli.main, corpus_bench.github.action, git, ruamel.yaml, \
-corpus_bench.release.check, corpus_bench.postgres.embedded"
+    && python -I -c "\
+from pathlib import Path; \
+from corpus_bench.postgres import programs, server; \
+installed = programs.programs(server.DEFAULT_VERSION, print); \
+Path('/opt/postgresql').symlink_to(installed.bin.parent)" \
+    && cd /opt/postgresql/ \
+    && rm -rf include man doc share/doc share/man share/locale share/terminfo lib/terminfo lib/*.a \
+    && strip "$(realpath lib/libstdc++.so.6)"
+
+# One run proves what is left, and compiles only the modules that a check imports, which takes a
+# fraction of the time and space of compiling all.
+RUN cd /tmp \
+    && corpus-bench run --subjects none,reference --run 01-trigger --jobs 1 \
+    && python -I -c "import corpus_bench.github.action, corpus_bench.gate.check, git" \
+    && rm -rf /var/cache/corpus-bench/template-*
+
+# Git's servers, and the Perl library that it brings along, serve no command that runs here.
+RUN apt-get purge --yes --autoremove binutils python3-pip-whl \
+    && cd /usr/lib/git-core \
+    && rm -f git-daemon git-http-backend git-http-fetch git-http-push git-imap-send git-shell \
+        git-sh-i18n--envsubst scalar /usr/bin/git-shell /usr/bin/scalar \
+    && find /usr/share/doc -type f ! -name copyright -delete \
+    && find /tmp -mindepth 1 -delete \
+    && rm -rf /build /usr/share/perl /usr/lib/*/perl /usr/lib/*/libperl.so* /usr/bin/perl5.*-* \
+        /usr/share/info /usr/share/locale /usr/share/man /var/lib/apt/lists/* \
+        /var/cache/apt/*.bin /var/cache/apt/archives/*.deb /var/cache/debconf/*-old
+
+FROM scratch
+COPY --from=build / /
+
+# Python's and Node's clients trust the system's certificates, as git and uv do.
+ENV PATH=/opt/corpus-bench/bin:/opt/postgresql/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
+    NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt \
+    REQUESTS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt
 
 # Straight into Python, because a shell drops inputs that have a hyphen in their name. -I keeps the
 # workspace's own files off the import path.
