@@ -79,7 +79,6 @@ jobs:
     needs: [version, build]
     runs-on: ubuntu-latest
     permissions:
-      artifact-metadata: write
       attestations: write
       id-token: write
       packages: write
@@ -93,7 +92,9 @@ jobs:
           TOKEN: ${{ github.token }}
         run: |
           docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
-          for runner in $RUNNERS; do docker manifest create --amend "$IMAGE" "$IMAGE-$runner"; done
+          parts=()
+          for runner in $RUNNERS; do parts+=("$IMAGE-$runner"); done
+          docker manifest create "$IMAGE" "${parts[@]}"
           docker manifest push --purge "$IMAGE" >pushed
           digest=$(grep -Ex 'sha256:[0-9a-f]{64}' pushed)
           echo "digest=$digest" >>"$GITHUB_OUTPUT"
@@ -102,6 +103,7 @@ jobs:
           subject-name: ${{ needs.version.outputs.image }}
           subject-digest: ${{ steps.join.outputs.digest }}
           push-to-registry: true
+          create-storage-record: false
 
   publish:
     needs: [version, reproduce, build, image]

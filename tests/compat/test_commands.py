@@ -1,7 +1,9 @@
 """Each command and flag of 1.0.0, used on the project that 1.0.0 left."""
 
 from collections import defaultdict
+from dataclasses import replace
 
+import psycopg
 import pytest
 from compat.frozen import INTERFACE, PROJECT, STORED, lost_from_results, worsen_the_gate
 from gate.scratch import commit, edit, git, read_json
@@ -36,7 +38,10 @@ def test_each_command_and_flag_does_what_it_did(shop, server, tmp_path):
     assert "Cancelling an order" in (tmp_path / "site/index.html").read_text()
     assert any((shop / ".corpus-bench/kept").iterdir())
     with server.cluster({}) as cluster:
-        dsn = f"--postgres={cluster.superuser.dsn}"
+        login = replace(cluster.superuser, database="postgres")
+        with psycopg.connect(login.dsn, autocommit=True) as connection:
+            connection.execute("DROP DATABASE corpus_bench")
+        dsn = f"--postgres={login.dsn}"
         assert "none: caught 0 of 1" in use("run", dsn, "--throwaway", "--subjects=none", *some)
     one_cell = (*PLAY[:2], "--keep")
     explained = use("explain", "4-hold-order", "--subject=gate", "--corpus=scenarios", *one_cell)
