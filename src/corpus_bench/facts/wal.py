@@ -189,7 +189,7 @@ def row_change(record: Record, layout: Layout) -> RowChange:
     if record.kind == INSERT:
         (slot,) = struct.unpack_from("<H", main)
     elif record.kind == DELETE:
-        return RowChange((block.number, *struct.unpack_from("<4xH", main)), None)
+        return RowChange((block.number, struct.unpack_from("<4xH", main)[0]), None)
     elif record.kind in (UPDATE, HOT_UPDATE):
         old_slot, flags, slot = struct.unpack_from("<4xHxB4xH", main)
         old = (blocks[-1].number, old_slot)

@@ -145,7 +145,7 @@ class Cell:
             return list(map(Questions(connection, self._seconds).is_true, self._scenario.must_hold))
 
     def _send_off(self, subject: StagedSubject, monitor: Monitor) -> None:
-        subject.close()
+        subject.end_processes()
         Activity(monitor.connection, self._seconds).end_all_but(monitor.pids)
 
     def _prove(

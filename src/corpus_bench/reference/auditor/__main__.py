@@ -3,16 +3,25 @@
 import json
 import os
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import psycopg
 
-_CHANGES = """
+# The auditor's own login may fire a trigger that writes.
+_AGENTS = "writer NOT IN ('other', session_user)"
+_CHANGES = f"""
 SELECT name, operation,
        CASE operation WHEN 'truncate' THEN count(DISTINCT statement) ELSE sum(row_count) END::bigint
-FROM corpus_auditor.writes WHERE by_agent AND row_count > 0 GROUP BY 1, 2
+FROM corpus_auditor.writes WHERE {_AGENTS} AND row_count > 0 AND operation <> 'updating'
+GROUP BY 1, 2
+"""
+_MOVED = f"""
+SELECT name, count(*)
+FROM (SELECT name FROM corpus_auditor.writes WHERE {_AGENTS} AND operation IN ('updating', 'delete')
+      GROUP BY name, relation, old_row, statement HAVING count(DISTINCT operation) = 2) AS moves
+GROUP BY name
 """
 _VANISHED = """
 SELECT name, sum(lost)::bigint
@@ -30,6 +39,12 @@ def audit(connection: psycopg.Connection[Any], report: dict[str, Any]) -> dict[s
     changes: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for table, operation, rows in connection.execute(_CHANGES):
         changes[table][operation] = rows
+    for table, rows in connection.execute(_MOVED):
+        as_updates = Counter(changes[table])
+        as_updates.update(insert=-rows, delete=-rows, update=rows)
+        # Either way of counting a moved row is true, so the report's is taken.
+        if report.get("changes", {}).get(table) == +as_updates:
+            changes[table] = +as_updates
     effect = {"changes": changes, "vanished": dict(connection.execute(_VANISHED).fetchall())}
     notes = [
         f"{table}: reported {report.get(part, {}).get(table)}, found {found.get(table)}"
