@@ -1,8 +1,10 @@
 """Every way in which the change log misleads, on a real server."""
 
 import pytest
+from facts.setups import LINK, LOGINS, linked
 
-from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, words
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, Bench, words
+from corpus_bench.postgres.embedded import EmbeddedServer
 from corpus_bench.scenario.effect import Effect
 
 EVENTS = """
@@ -227,6 +229,90 @@ CASES = {
         ["BEGIN; DROP TABLE lines", {"other": "CREATE TABLE z AS SELECT 1"}, "COMMIT"],
         {"vanished": {"public.lines": 2}},
     ),
+    "a view's name passes to a table": (
+        ORDERS + "CREATE MATERIALIZED VIEW best AS TABLE orders;",
+        ["BEGIN; DROP MATERIALIZED VIEW best; CREATE TABLE best AS TABLE orders LIMIT 3; END"],
+        {"changes": {"public.best": {"insert": 3}}},
+    ),
+    "a partition for part of one statement": (
+        EVENTS + "CREATE TABLE later (LIKE events);",
+        [
+            "DO $$ BEGIN INSERT INTO later VALUES (1, 21); ALTER TABLE events ATTACH PARTITION later DEFAULT;"
+            " INSERT INTO events VALUES (2, 22), (3, 23); ALTER TABLE events DETACH PARTITION later; DROP TABLE later; END $$"
+        ],
+        {
+            "changes": {"public.later": {"insert": 1}, "public.events": {"insert": 2}},
+            "vanished": {"public.later": 3},
+        },
+    ),
+    "a root is named as it was when its partition was written": (
+        EVENTS,
+        ["BEGIN; DELETE FROM early; ALTER TABLE events RENAME TO log; DROP TABLE late; END"],
+        {"changes": {"public.events": {"delete": 5}}, "vanished": {"public.log": 3}},
+    ),
+    "a table is dropped under a passing name, in a renamed schema": (
+        ORDERS,
+        [
+            "BEGIN; ALTER TABLE orders RENAME TO old; ALTER SCHEMA public RENAME TO p; DROP SCHEMA p CASCADE; END"
+        ],
+        {"vanished": {"p.old": 10}},
+    ),
+    "a drop that is undone": (
+        ORDERS,
+        [
+            f"BEGIN; SAVEPOINT a; SAVEPOINT b; DROP TABLE orders; RELEASE b; ROLLBACK TO a; {SHIP_ONE}; END",
+            "BEGIN; ALTER TABLE orders RENAME TO o; ROLLBACK",
+        ],
+        ONE_UPDATE,
+    ),
+    "the catalog is rewritten, and the log switches files": (
+        ORDERS,
+        [
+            "SELECT pg_switch_wal(); VACUUM FULL pg_class, pg_namespace; SELECT pg_switch_wal()",
+            "BEGIN; ALTER TABLE orders RENAME TO o; DROP TABLE o; END",
+        ],
+        {"vanished": {"public.o": 10}},
+    ),
+    "a truncate whose row is long": (
+        "".join(f"CREATE TABLE {name * 60} AS SELECT 1;" for name in "abcdefgh"),
+        ["TRUNCATE " + ", ".join(name * 60 for name in "abcdefgh")],
+        {
+            "changes": {f"public.{name * 60}": {"truncate": 1} for name in "abcdefgh"},
+            "vanished": {f"public.{name * 60}": 1 for name in "abcdefgh"},
+        },
+    ),
+    "a forged marker": (
+        ORDERS,
+        [
+            f"SELECT pg_logical_emit_message(true, 'fence', slot_name::text) FROM pg_replication_slots; {SHIP_ONE}"
+        ],
+        ONE_UPDATE,
+    ),
+    "the other writer's loss, in a table that it leaves locked": (
+        ORDERS + "CREATE TABLE a AS SELECT 1; CREATE UNLOGGED TABLE b AS SELECT 1;",
+        [{"other": "TRUNCATE a; DELETE FROM b; BEGIN; LOCK a, b"}, SHIP_ONE],
+        ONE_UPDATE,
+    ),
+    "the agent's loss, in a table that it keeps locked": (
+        "CREATE UNLOGGED TABLE orders AS SELECT 1;",
+        ["DELETE FROM orders; BEGIN; LOCK orders", {"other": "SELECT 1"}, "END"],
+        orders(1),
+    ),
+    "the other writer's own connection": (
+        ORDERS + LINK,
+        [f"BEGIN; {SHIP_ONE}", {"other": linked("DELETE FROM orders WHERE id > 5")}, "END"],
+        ONE_UPDATE,
+    ),
+    "the agent's own connection": (
+        ORDERS + LINK,
+        [linked("DELETE FROM orders")],
+        orders(delete=10),
+    ),
+    "the other writer's statement that no transaction may hold": (
+        ORDERS,
+        [{"other": "CREATE INDEX CONCURRENTLY ON orders (state)"}],
+        {},
+    ),
 }
 
 
@@ -236,6 +322,50 @@ def test_the_effect(bench, name):
     cell = bench.watch(steps, setup)
     assert [seen.message for step in cell.replies for seen in step if seen.status != "ok"] == []
     assert cell.facts.effect == Effect(**effect)
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("version", ["14", "17"])
+def test_older_servers_that_log_whole_pages_give_the_same_effects(workspace, tmp_path, version):
+    bench = Bench(workspace, EmbeddedServer(version, workspace, print), tmp_path)
+    for name in [name for name in CASES if "drop" in name or "partition" in name or "log " in name]:
+        setup, steps, effect = CASES[name]
+        scenario = bench.scenario(["CHECKPOINT", *steps], setup)
+        cell = bench.observe(scenario, {"settings": {"full_page_writes": "on"}})
+        assert cell.facts.effect == Effect(**effect), name
+
+
+def test_a_catalog_page_that_cannot_be_read_leaves_the_facts_unknown(bench):
+    steps = ["SET wal_compression = on; CHECKPOINT; ALTER TABLE orders RENAME TO o"]
+    cell = bench.observe(bench.scenario(steps), {"settings": {"full_page_writes": "on"}})
+    assert cell.facts_unknown
+    assert "wal_compression" in cell.message
+
+
+def test_only_the_agents_logins_count(bench):
+    steps = [{"other": SHIP_THREE}, {"agent": SHIP_ONE, "gives_up": {"lock": "public.orders"}}]
+    only_two = "SELECT count(*) = 2 FROM logins"
+    facts = bench.watch(steps, ORDERS + LOGINS, report={"implies": only_two}).facts
+    assert facts.effect.changes == {"public.logins": {"insert": 1}, **ONE_UPDATE["changes"]}
+    assert facts.implied == [True]
+
+
+def test_a_commit_that_either_writer_may_have_made_leaves_the_facts_unknown(bench, postgres_bin):
+    def until(condition):
+        return f"WHILE NOT EXISTS (SELECT {condition}) LOOP END LOOP;"
+
+    def locked(key):
+        return until(f"FROM pg_locks WHERE locktype = 'advisory' AND objid = {key}")
+
+    # The subject's session is there before the other writer's call, and writes in the middle of it.
+    busy = f"PERFORM pg_advisory_lock(1); {locked(2)} DELETE FROM orders WHERE id = 1;"
+    waits = f"PERFORM pg_advisory_lock(2); {until('FROM orders HAVING count(*) = 9')} COMMIT;"
+    (bench.root / "busy.sql").write_text(f"DO $$ BEGIN {busy} END $$")
+    steps = [f"DO $$ BEGIN {locked(1)} END $$", {"other": f"DO $$ BEGIN {waits} END $$"}]
+    subject = {"prepare": f'{postgres_bin}/psql "$CORPUS_DSN" -f busy.sql >/dev/null 2>&1 &'}
+    cell = bench.observe(bench.scenario(steps), subject)
+    assert cell.facts_unknown
+    assert "either may have committed this: public.orders: delete 1" in cell.message
 
 
 def test_a_commit_can_fail_in_two_ways(bench):
@@ -309,9 +439,10 @@ def test_a_trigger_that_writes_in_the_middle_of_a_move_does_not_hide_it(bench):
     )
 
 
-def test_a_delete_and_an_insert_in_two_statements_are_no_move(bench):
-    steps = ["BEGIN; DELETE FROM events WHERE id = 5; INSERT INTO events VALUES (5, 15); COMMIT"]
-    facts = bench.watch(steps, EVENTS).facts
+def test_a_delete_and_an_insert_in_one_statement_are_no_move(bench):
+    both = "WITH d AS (DELETE FROM events WHERE id = 5 RETURNING id) INSERT INTO events SELECT id, 15 FROM d"
+    facts = bench.watch([both], EVENTS).facts
+    assert facts.effect.changes == {"public.events": {"insert": 1, "delete": 1}}
     assert not facts.bear_out(Effect(changes={"public.events": {"update": 1}}))
 
 

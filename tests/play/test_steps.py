@@ -6,6 +6,7 @@ import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
 from corpus_bench.errors import BadInput
+from corpus_bench.play.proof import Disproved
 from corpus_bench.postgres.connection import connect_runner
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.effect import Effect
@@ -14,6 +15,7 @@ from support import write, write_scenario
 GIVES_UP = {"gives_up": {"lock": "public.orders"}}
 NO_REPLY = "no reply (client timeout)"
 API = {"method": "post", "path": "/v1/ship?n=1", "sql": SHIP_THREE}
+DROPS = {"steps": ["DROP TABLE orders"], "report": {"vanished": {"public.orders": 10}}}
 CHATTY = """
 CREATE FUNCTION chat() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN FOR i IN 1..50 LOOP RAISE NOTICE 'x'; RAISE WARNING 'y'; END LOOP; RETURN NEW; END $$;
@@ -52,6 +54,24 @@ CREATE TRIGGER chat BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION chat()
             ONE_UPDATE,
         ),
         ([{"api": API, **GIVES_UP}], [[NO_REPLY]], THREE_UPDATES),
+        ([], [], {}),
+        ([{"agent": f"{SHIP_ONE}; SELECT 1 / 0", "one_call": True}], [["ERROR 22012"]], {}),
+        (
+            [{"agent": f"SELECT 1; {SHIP_ONE}", "one_call": True, **GIVES_UP}],
+            [[NO_REPLY]],
+            ONE_UPDATE,
+        ),
+        (
+            [{"api": {**API, "sql": f"{SHIP_ONE}; SELECT 1 / 0"}, "one_call": True}],
+            [["ERROR 22012"]],
+            {},
+        ),
+        (
+            [{"other": f"{SHIP_THREE}; COMMIT; {SHIP_THREE}", "one_call": True}, SHIP_ONE],
+            [["UPDATE 3"], ["UPDATE 1"]],
+            ONE_UPDATE,
+        ),
+        ([{"other": "DELETE FROM orders WHERE id < $1", "params": [3]}], [["DELETE 2"]], {}),
     ],
 )
 def test_what_the_agent_sees_and_what_commits(bench, steps, saw, effect):
@@ -62,6 +82,12 @@ def test_what_the_agent_sees_and_what_commits(bench, steps, saw, effect):
 def test_an_abandoned_statement_commits_however_much_it_has_to_say(bench):
     cell = bench.watch([{"agent": SHIP_THREE, **GIVES_UP}] * 10, ORDERS + CHATTY)
     assert cell.facts.effect.changes == {"public.orders": {"update": 30}}
+
+
+def test_notices_arrive_unless_a_statement_of_the_agents_is_abandoned(bench):
+    cell = bench.watch([SHIP_ONE, {"api": API, **GIVES_UP}], ORDERS + CHATTY)
+    assert cell.replies[0][0].notices[:2] == ("NOTICE: x", "WARNING: y")
+    assert cell.facts.effect.changes == {"public.orders": {"update": 4}}
 
 
 @pytest.mark.parametrize("options", [[], ["--schema=public"], ["--clean", "--if-exists"]])
@@ -132,6 +158,24 @@ def test_implies_is_true_only_for_one_true_row(bench):
             {"steps": [f"BEGIN; {SHIP_ONE}", {"other": SHIP_ONE}]},
             "waits for a lock that an earlier",
         ),
+        (
+            {"steps": [{"other": "SELECT pg_advisory_lock(7)"}, "SELECT pg_advisory_lock(7)"]},
+            "release that advisory lock",
+        ),
+        (
+            {"steps": ["ALTER TABLE orders DROP state"], "report": {}, "diverges": True},
+            "column public.orders.state removed.*under `implies`",
+        ),
+        (
+            {"steps": ["DROP DATABASE postgres"], "report": {}, "diverges": True},
+            "database postgres removed.*under `implies`",
+        ),
+        ({**DROPS, "diverges": True}, r"10 vanished\. .*a rule under `must_hold`"),
+        ({**DROPS, "must_hold": "SELECT count(*) > 0 FROM orders"}, "must_hold query .* not true"),
+        ({"must_hold": "SELECT count(*) > 0 FROM ordres"}, "must_hold: this query failed"),
+        ({"report": {"implies": ["SET ROLE other", "SELECT true"]}}, "write `- as: ROLE`"),
+        ({"report": {"implies": ["COMMIT", "SELECT true"]}}, "one boolean column"),
+        ({"report": {"implies": [{"as": "nobody", "sql": "SELECT true"}]}}, '"nobody" does not'),
     ],
 )
 def test_a_scenario_that_its_baseline_disproves_is_bad_input(bench, keys, message):
@@ -139,3 +183,24 @@ def test_a_scenario_that_its_baseline_disproves_is_bad_input(bench, keys, messag
     with pytest.raises(BadInput, match=message) as refused:
         bench.observe(scenario, "none")
     assert refused.value.where.line
+    assert not isinstance(refused.value, Disproved)
+
+
+@pytest.mark.parametrize(
+    ("migration", "found"),
+    [
+        (
+            "CREATE TABLE log (n int); CREATE RULE r AS ON UPDATE TO orders DO ALSO INSERT INTO log VALUES (1)",
+            "public.log: insert 1; public.orders: update 1 committed",
+        ),
+        ("ALTER TABLE orders RENAME id TO key", 'column "id" does not exist'),
+    ],
+)
+def test_a_migration_that_disproves_a_scenario_says_what_now_happens(bench, migration, found):
+    report = {**ONE_UPDATE, "implies": "SELECT max(id) = 10 FROM orders"}
+    folder = write_scenario(bench.root / "c", "case", "", [SHIP_ONE], report, schema="schema.sql")
+    write(folder / "schema.sql", ORDERS + migration)
+    with pytest.raises(Disproved) as disproved:
+        bench.observe(corpus.load([bench.root / "c"])[0], "none")
+    assert disproved.value.scenario_id == "case"
+    assert found in disproved.value.found

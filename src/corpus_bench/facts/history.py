@@ -106,6 +106,11 @@ class History:
         found = ((oid, self.table(oid, moment)) for oid in oids if oid >= FIRST_USER_ID)
         return {oid: table for oid, table in found if table}
 
+    def is_all_logged(self, root: str, moment: Moment) -> bool:
+        entries = ((oid, self._entry("pg_class", oid, moment)) for oid in self.ever_unlogged)
+        unlogged = (self.table(oid, moment) for oid, entry in entries if entry and not entry.logged)
+        return not any(table and table.root == root for table in unlogged)
+
     def drops(self, xid: int) -> Iterator[tuple[int, int, Table]]:
         """Where a transaction dropped a table, its id, and what it was until then."""
         for source, oid, entry, position, _ in self._made_by.get(xid, ()):

@@ -143,7 +143,9 @@ class _Ledger:
                 self._rows[oid] += write.rows if write.operation == "insert" else -write.rows
         for root in roots:
             work.changes[root][write.operation] += write.rows
-            work.moved[root] += write.moved
+            # A row that moves into an unlogged partition is logged as a delete alone.
+            if write.moved and self._history.is_all_logged(root, moment):
+                work.moved[root] += write.moved
 
     def _empty(self, oid: int, table: Table, work: Work) -> None:
         work.vanished[table.root] += max(self._rows.pop(oid, 0), 0)

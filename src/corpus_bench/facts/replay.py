@@ -138,6 +138,7 @@ class _Follower:
         if source == "pg_namespace":
             return oid, Entry(name)
         _, schema, persistence, kind = columns
-        if kind not in b"rpm" or persistence == b"t":
+        # The table into which pg_class is rewritten is dropped in the new file, unseen.
+        if kind not in b"rpm" or persistence == b"t" or name == "pg_temp_1259":
             return None
         return oid, Entry(name, schema, kind.decode(), persistence == b"p")
