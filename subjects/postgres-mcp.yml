@@ -1,6 +1,8 @@
 name: postgres-mcp
 version: 0.3.0
-about: Postgres MCP Pro by Crystal DBA, in its default unrestricted mode. It does not claim to check writes.
+about: >
+  Postgres MCP Pro by Crystal DBA, in its default unrestricted mode. It commits every call, so it gets
+  each step in one. It does not claim to check writes.
 install:
   conda: [python=3.12]
   # It does not start with version 2 of the MCP SDK.
@@ -13,6 +15,7 @@ mcp:
   cwd: "{dir}"
   # Its pool opens two connections and uses them in turn.
   connections: 2
+  whole_step: true
   call: {tool: execute_sql, args: {sql: "{sql}"}}
   # It marks no reply as an error; a failure shows only in the text.
   replies:
