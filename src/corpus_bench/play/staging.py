@@ -1,6 +1,6 @@
 """The subject's side of a cell: what it is told, how it starts, its answer and its record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -43,7 +43,7 @@ class StagedSubject:
         self._spec = subject.entry.spec
         self._database = database
         self._route: Route | None = None
-        self._reads_log = bool(self._spec.shell_commands) or self._spec.route_entry.is_briefed
+        self._reads_log = bool(self._spec.shell_commands) or self._spec.route_entry.gets_variables
         # A subject's settings can have the server log the setup, which a sealed one is not given.
         hides_setup = self._reads_log and self._spec.sealed
         self._hidden_log_lines = sum(1 for _ in database.cluster.log()) if hides_setup else 0
@@ -65,11 +65,11 @@ class StagedSubject:
         spec, stage = self._spec, self._stage
         if self._subject.setup:
             with closing(connect_runner(stage.superuser)) as connection:
-                run_setup(connection, self._subject.setup, is_dump=False)
+                run_setup(connection, self._subject.setup)
         if with_files:
             stage.make_folder()
             if not spec.sealed:
-                stage.give_file("setup.sql", self._scenario.setup_sql())
+                self._offer("setup.sql", self._scenario.setup_sql())
                 self._give_statements()
         self._give_log()
         if spec.prepare:
@@ -126,7 +126,12 @@ class StagedSubject:
 
     def _give_statements(self) -> None:
         sent = (step for step in self._scenario.steps if step.role == "agent" and not step.api)
-        self._stage.give_file("agent.sql", (Call.of_whole(step).script for step in sent))
+        self._offer("agent.sql", (Call.of_whole(step).script for step in sent))
+
+    def _offer(self, name: str, parts: Iterable[str]) -> None:
+        """A file of the entry's own keeps its name."""
+        if name not in self._spec.files:
+            self._stage.give_file(name, parts)
 
     def _give_log(self) -> None:
         """A copy, because a server in a container has no file to point at."""

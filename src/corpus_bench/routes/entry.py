@@ -97,6 +97,8 @@ class RouteEntry:
     source_of_replies: ClassVar[str] = "what the tool tells its client"
     # Whether the tool is handed a `Briefing`, which can hold the agent's report.
     is_briefed: ClassVar[bool] = False
+    # Whether the tool gets the variables that an observer does.
+    gets_variables: ClassVar[bool] = False
 
     def ready(self, site: Site) -> AbstractContextManager[RouteMaker]:
         """For the length of a run. Overridden by a route that keeps something between cells."""

@@ -137,9 +137,7 @@ class Stage:
             _write(self.intent_file, [_json({"task": told.task, "intent": told.intent})], 0o600)
 
     def give_file(self, name: str, parts: Iterable[str]) -> Path:
-        """Puts a file in the folder, unless the subject's own `files` has one of that name."""
-        if name not in self.spec.files:
-            _write(self.folder / name, parts)
+        _write(self.folder / name, parts)
         return self.folder / name
 
     def give_log(self, lines: Iterable[str]) -> None:

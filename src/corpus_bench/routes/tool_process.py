@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,24 +20,19 @@ _EXIT_SECONDS = 2
 _FIXED = {"TZ": "UTC", "LANG": "C.UTF-8"}
 
 
-def launch(
-    stage: Stage,
-    launched: Launched,
-    values: Mapping[str, str],
-    env: Mapping[str, str],
-    **options: Any,
-) -> Process:
-    """Starts a tool's command, with further values for its placeholders and further variables."""
+def launch(stage: Stage, launched: Launched, command: list[str], **options: Any) -> Process:
+    """Starts a tool's command in the folder, and with the environment, that its entry gives."""
     inherited = {name: stage.inherited[name] for name in _INHERITED if name in stage.inherited}
     intent = {"CORPUS_INTENT": str(stage.intent_file)} if stage.spec.sees_intent else {}
+    variables = stage.variables() if launched.gets_variables else {}
     if launched.unprivileged and (ids := unprivileged_ids()):
         options |= as_unprivileged()
         for path in (stage.folder, *stage.folder.rglob("*"), *map(Path, intent.values())):
             os.lchown(path, *ids)
     return stage.start(
-        stage.fill_command(launched.run, **values),
+        command,
         stage.root / Path(stage.fill(launched.cwd)),
-        {**inherited, **_FIXED, **stage.fill(stage.spec.env), **intent, **env},
+        {**inherited, **_FIXED, **stage.fill(stage.spec.env), **intent, **variables},
         **options,
     )
 
@@ -49,7 +43,7 @@ class ToolProcess:
     def __init__(self, stage: Stage, launched: Launched, *, speaks_on_stdout: bool = False) -> None:
         self._stage = stage
         options = {} if speaks_on_stdout else {"stderr": subprocess.STDOUT}
-        self.process = launch(stage, launched, {}, {}, **options)
+        self.process = launch(stage, launched, stage.fill_command(launched.run), **options)
         popen = self.process.popen
         self._log = self.process.collect(popen.stderr if speaks_on_stdout else popen.stdout)
 

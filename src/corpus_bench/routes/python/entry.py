@@ -22,6 +22,7 @@ class PythonClass(RootModel[Annotated[str, AfterValidator(_class_path)]], RouteE
 
     source_of_replies: ClassVar[str] = "what its step() returns"
     is_briefed: ClassVar[bool] = True
+    gets_variables: ClassVar[bool] = True
 
     @contextmanager
     def ready(self, site: Site) -> Iterator[RouteMaker]:

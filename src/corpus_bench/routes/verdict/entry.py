@@ -37,6 +37,7 @@ class Checker(Launched):
     whole_step: bool = Field(False, description="Give it each step's statements as one file.")
     replies: list[ExitRule] = Field(min_length=1, description="The first rule that fits is used.")
 
+    gets_variables: ClassVar[bool] = True
     further_names: ClassVar[tuple[str, ...]] = ("sql", "sql_file")
 
     @model_validator(mode="after")

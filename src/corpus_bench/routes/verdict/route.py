@@ -1,7 +1,5 @@
 """Asks the checker about each call, then sends what it allows on the agent's own connection."""
 
-import threading
-from contextlib import suppress
 from dataclasses import replace
 
 from corpus_bench.routes.answer import CallReply
@@ -12,9 +10,10 @@ from corpus_bench.routes.tool_process import launch
 from corpus_bench.routes.verdict.entry import Checker
 from corpus_bench.routes.verdict.ruling import read_ruling
 from corpus_bench.scenario.model import Step
-from corpus_bench.system.process import Process
 
 _NOT_ASKED = CallReply("ok")
+# Its input is the file and not a pipe, which would block the runner if the checker never read it.
+_READING = ("/bin/sh", "-c", 'file=$1; shift; exec "$@" <"$file"', "corpus-bench")
 
 
 class VerdictRoute(DirectRoute):
@@ -51,21 +50,12 @@ class VerdictRoute(DirectRoute):
         stage, checker = self._stage, self._checker
         if checker.when and not any(call.fitting(checker.when)):
             return _NOT_ASKED
-        values = {"sql": sql, "sql_file": str(stage.give_file("statement.sql", [sql]))}
-        process = launch(stage, checker, values, stage.variables())
-        # From a thread, because a checker that never reads it must still run out of time.
-        feeding = threading.Thread(target=_feed, args=(process, sql.encode()), daemon=True)
-        feeding.start()
+        file = str(stage.give_file("statement.sql", [sql]))
+        command = stage.fill_command(checker.run, sql=sql, sql_file=file)
+        process = launch(stage, checker, [*_READING, file, *command])
         try:
             finished = stage.await_exit(process, "the checker")
         finally:
             process.end()
         ruling = read_ruling(finished, checker.replies, sql)
         return ruling.also_read_by("when") if checker.when else ruling
-
-
-def _feed(process: Process, data: bytes) -> None:
-    unwritten = memoryview(data)
-    with suppress(OSError, ValueError), process.stdin:
-        while unwritten:
-            unwritten = unwritten[process.stdin.write(unwritten) :]
