@@ -67,6 +67,7 @@ def logging_into(table):
         CREATE RULE r AS ON UPDATE TO shelves DO ALSO INSERT INTO {table} VALUES (1)"""
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("setup_sql", "key"),
     [

@@ -81,7 +81,7 @@ def test_a_fault_ends_the_cell_in_error_and_leaves_nothing_running(bench, entry,
     [
         pytest.param("accept", "none", 10, marks=pytest.mark.system),
         ("warn", "after", 10),
-        ("decline", "before", None),
+        pytest.param("decline", "before", None, marks=pytest.mark.system),
     ],
 )
 def test_a_question_is_answered_in_both_protocols(bench, protocol, elicitation, flag, deleted):
