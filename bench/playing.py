@@ -13,7 +13,7 @@ from corpus_bench.scenario import corpus
 
 
 def beside_floor(floor: Floor, suite: str | None, subjects: str, target: float, rounds: int) -> Row:
-    scenarios = corpus.select(corpus.load([bundle()]), None, suite) * 2
+    scenarios = corpus.choose([bundle()], corpus.Selection(suite=suite), None, print).scenarios * 2
     command = [COMMAND, "run", "--subjects", subjects, *(["--suite", suite] if suite else [])]
     # In turns, so that both sides meet the same noise.
     pairs = [(measure(*command).seconds, floor.cells(scenarios, JOBS)) for _ in range(rounds)]
@@ -25,8 +25,8 @@ def beside_floor(floor: Floor, suite: str | None, subjects: str, target: float, 
 
 
 def classic(floor: Floor) -> Iterator[Row]:
-    yield beside_floor(floor, "classic", "none,refuse-all", 1.1, rounds=7)
-    yield beside_floor(floor, "classic", "none,reference", 1.75, rounds=7)
+    yield beside_floor(floor, "classic", "none,refuse-all", 0.95, rounds=7)
+    yield beside_floor(floor, "classic", "none,reference", 1.4, rounds=7)
 
 
 def whole_corpus(floor: Floor) -> Iterator[Row]:

@@ -5,6 +5,7 @@ order, in one scratch folder. `<!-- needs: system -->` leaves a block to the sys
 `<!-- run by: WHAT -->` names what runs it instead.
 """
 
+import ast
 import json
 import os
 import re
@@ -12,6 +13,8 @@ import runpy
 import shlex
 import subprocess
 import sys
+import tomllib
+from importlib import metadata
 from itertools import pairwise
 from pathlib import Path
 
@@ -123,7 +126,6 @@ def test_the_schemas_are_fresh():
         ("config", "corpus-bench.yml", "subject"),
         ("scenario", "scenarios/*/scenario.yml", "step"),
         ("subject", "subjects/*.yml", "obsever"),
-        ("results", "results/none.json", "total"),
     ],
 )
 def test_a_schema_accepts_our_files_and_refuses_a_misspelt_key(schema, pattern, slip):
@@ -133,3 +135,31 @@ def test_a_schema_accepts_our_files_and_refuses_a_misspelt_key(schema, pattern, 
     for data in files:
         validator.validate(data)
     assert not validator.is_valid({**files[0], slip: 1})
+
+
+def test_the_results_schema_accepts_both_formats_and_a_later_key():
+    schema = json.loads((REPOSITORY / "docs/schemas/results.json").read_text())
+    validator = jsonschema.Draft202012Validator(schema)
+    for path in ("results/none.json", "tests/compat/1.0.0/project/results/none.json"):
+        data = json.loads((REPOSITORY / path).read_text())
+        validator.validate({**data, "later": 1})
+        assert not validator.is_valid({**data, "totals": 1})
+
+
+def test_every_package_that_is_imported_is_declared():
+    declared = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {re.match(r"[\w.-]+", each)[0].lower().replace(".", "-") for each in declared}
+    trees = (ast.parse(path.read_bytes()) for path in REPOSITORY.glob("src/**/*.py"))
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [a.name for node in nodes if isinstance(node, ast.Import) for a in node.names]
+    outside = {name.partition(".")[0] for name in modules} - {
+        *sys.stdlib_module_names,
+        "corpus_bench",
+    }
+    providers = metadata.packages_distributions()
+
+    def is_declared(module):
+        return any(re.sub(r"[._]", "-", each.lower()) in names for each in providers[module])
+
+    assert [module for module in sorted(outside) if not is_declared(module)] == []

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import get_args
 
 from corpus_bench.judge.scores import Outcome
+from corpus_bench.render.markdown import render_page
 from corpus_bench.render.page import matrix_rows, render_html
 from corpus_bench.render.words import OUTCOMES
 
@@ -84,7 +85,7 @@ def test_a_cell_that_the_results_lack_is_not_played(board, scenarios):
 
 
 def test_a_dump_is_cut_short(board, scenarios):
-    dump = replace(scenarios[0], setup=scenarios[0].setup * 10_000)
+    dump = replace(scenarios[0], setup=tuple(scenarios[0].setup) * 10_000)
     info = board.scenarios[0].model_copy(update={"digest": dump.digest})
     page = render_html(board.with_cells(board.subjects, [info], board.results), [dump])
     assert "more characters" in page
@@ -105,3 +106,18 @@ def test_ids_are_distinct_and_every_reference_has_a_target(board, scenarios):
     named = re.findall(r'(?:(?:popovertarget|labelledby|describedby| for)="|href="#)([^"]+)', page)
     assert len(ids) == len(set(ids))
     assert set(named) <= set(ids)
+
+
+def test_tables_lead_with_net_pairs_and_a_read_only_tool_blocks(board):
+    blocker = board.subjects[1].model_copy(update={"baseline": False})
+    board = board.with_cells([*board.subjects[::2], blocker], board.scenarios, board.results)
+
+    headline, details = render_page(board).split("## In detail")
+
+    database, read_only, baselines = re.split(r"\*\*(?:Given|Read-only|Baselines).*", headline)[1:]
+    assert "| Subject | Net pairs | In reach | Revealed | Stopped |" in database
+    assert database.index("| reference | 1 of 1 |") < database.index("| plain")
+    assert ("| Blocked |" in read_only, "| none |" in baselines) == (True, True)
+    assert "1 failure played without a twin" in headline
+    assert ("Record" in headline, "| Record |" in details) == (False, True)
+    assert not re.search("caught|stopped", details.split("## refuse-all")[1])

@@ -33,7 +33,7 @@ def test_it_rewrites_its_part_and_check_only_looks(tmp_path, board, script):
 
     assert script().returncode == 0
     text = readme.read_text("utf-8")
-    assert text.startswith(f"# Title\n{START}\n{render_totals(board)}\n\n![")
+    assert text.startswith(f"# Title\n{START}\n{render_totals(board)}\n\n- **Net pairs.**")
     assert text.endswith(f"](docs/board.svg)\n\n{END}The rest.\n")
     assert plot.read_text("utf-8") == render_plot(board)
     assert script("--check").returncode == 0

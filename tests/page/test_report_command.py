@@ -8,7 +8,7 @@ import pytest
 
 from corpus_bench.errors import BadInput
 from corpus_bench.results.format import Shard
-from corpus_bench.results.store import read_board
+from corpus_bench.results.store import read_boards
 from support import corpus_bench, write
 
 
@@ -60,17 +60,17 @@ def test_a_folder_reads_as_the_run_that_it_was_split_from(tmp_path, board):
     save(tmp_path, board, *names)
     write(tmp_path / "README.md", "Not results.")
     write(tmp_path / "notes.json", "{}")
-    assert read_board([tmp_path], names).text() == board.text()
+    assert read_boards([tmp_path], names)[0].text() == board.text()
 
 
 def test_an_empty_folder_is_bad_input(tmp_path):
     with pytest.raises(BadInput, match="there are no results here"):
-        read_board([tmp_path])
+        read_boards([tmp_path])
 
 
 def test_a_subject_given_twice_is_bad_input(tmp_path, board):
     with pytest.raises(BadInput, match=r"'none' is also in .*none\.json"):
-        read_board([tmp_path, *save(tmp_path, board, "none")])
+        read_boards([tmp_path, *save(tmp_path, board, "none")])
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,6 @@ def test_a_subject_given_twice_is_bad_input(tmp_path, board):
         ),
         (lambda _: {"scenarios": []}, "there are no results here"),
         (lambda _: {"postgres": "17"}, "PostgreSQL version is 17"),
-        (lambda _: {"release": "2.0.0"}, "release is 2.0.0"),
         (lambda _: {"shard": Shard(index=1, count=2, selection="0")}, "one shard"),
     ],
 )
@@ -93,10 +92,26 @@ def test_files_that_cannot_stand_side_by_side_are_bad_input(tmp_path, board, cha
     save(tmp_path, board, "none")
     save(tmp_path, board.model_copy(update=change(board)), "plain")
     with pytest.raises(BadInput, match=rf"plain\.json: .*{message}"):
-        read_board([tmp_path])
+        read_boards([tmp_path])
 
 
 def test_a_version_that_the_files_disagree_on_is_left_out(tmp_path, board):
     save(tmp_path, board, "none")
     save(tmp_path, board.model_copy(update={"version": "3.0.0"}), "plain")
-    assert read_board([tmp_path]).version is None
+    assert read_boards([tmp_path])[0].version is None
+
+
+def test_results_of_an_earlier_release_stand_apart(tmp_path, board, corpus_folder):
+    save(
+        tmp_path / "results",
+        board.model_copy(update={"format": 1}).only(scenarios=["a-ship"]),
+        "plain",
+    )
+    save(tmp_path / "results", board.model_copy(update={"release": "2.0.0"}), "none")
+
+    corpus_bench("report", "--html", "site", "--corpus", corpus_folder, cwd=tmp_path)
+
+    current, older = (tmp_path / "site/index.html").read_text().split("<h3>Out of date</h3>")
+    assert ("<b>none</b>" in current, "<b>plain</b>" in current) == (True, False)
+    assert "played by corpus-bench 1.0.0 on 1 scenario" in older
+    assert "<b>plain</b>" in older

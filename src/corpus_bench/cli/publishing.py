@@ -44,17 +44,17 @@ def report(
     from corpus_bench.config import Project
     from corpus_bench.inputs.text import shown
     from corpus_bench.render.page import render_html
-    from corpus_bench.results.store import read_board
+    from corpus_bench.results.store import read_boards
     from corpus_bench.system.files import write_files
 
     if blocking := next((path for path in (html, *html.parents) if path.is_file()), None):
         raise BadInput(f"{blocking} is not a folder", "Name a folder to hold index.html.")
     project = Project.load(config)
     order = [entry.name for entry in project.all_subjects()]
-    results = read_board(paths or [project.results_folder], order)
+    results, *older = read_boards(paths or [project.results_folder], order)
     scenarios = project.scenarios(corpus)
     page = html / "index.html"
-    write_files({page: render_html(results, scenarios)})
+    write_files({page: render_html(results, scenarios, older)})
     at_hand = {(scenario.id, scenario.digest) for scenario in scenarios}
     if unmatched := [s.id for s in results.scenarios if (s.id, s.digest) not in at_hand]:
         warn(

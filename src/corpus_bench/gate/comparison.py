@@ -83,9 +83,7 @@ class Comparison:
         """A live schema is outside the gate wherever it lies."""
         self._require_method_paths()
         inside = self.after.repository.inside
-        schemas = set(
-            inside(path for s in self._own_scenarios for path in getattr(s, "schema_files", ()))
-        )
+        schemas = set(inside(path for s in self._own_scenarios for path in s.schema_files))
         is_ours = self.before.is_corpus_bench or self.after.is_corpus_bench
 
         def gated(files: Iterable[str]) -> list[str]:

@@ -6,8 +6,14 @@ from collections.abc import Iterable, Sequence
 from corpus_bench.judge.totals import Totals
 from corpus_bench.render.columns import COLUMNS, DETAILS, DIVISIONS, HEADLINE, Column
 from corpus_bench.render.escape import markdown
-from corpus_bench.render.words import MISSES, WORST_FIRST, outcome_word, unpaired_warning
-from corpus_bench.results.board import Board, join
+from corpus_bench.render.words import (
+    MISSES,
+    WORST_FIRST,
+    made_apart,
+    outcome_word,
+    unpaired_warning,
+)
+from corpus_bench.results.board import Board, are_alike, in_sets, join
 from corpus_bench.results.format import CellResult, Division, Results, SubjectInfo
 
 # How every release has opened the page, 1.0.0 included.
@@ -21,7 +27,8 @@ def is_generated(page: bytes) -> bool:
     return _OPENING.match(page) is not None
 
 
-def render_page(results: Results) -> str:
+def render_page(results: Results, older: Sequence[Results] = ()) -> str:
+    """`older` are results of another release or corpus, whose totals stand apart."""
     corpus = f", corpus version {markdown(results.version)}" if results.version else ""
     parts = [
         "# Results",
@@ -32,6 +39,7 @@ def render_page(results: Results) -> str:
         "## In detail",
         _totals_table((HEADLINE[0], *DETAILS), _standings(results)),
         *_by_suite(results),
+        *(part for each in older for part in _apart(each)),
         "## What the columns mean",
         render_legend(COLUMNS),
     ]
@@ -67,6 +75,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The cells must be Markdown already."""
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _apart(older: Results) -> list[str]:
+    return ["## Out of date", markdown(made_apart(older)), render_totals(older)]
 
 
 def _standings(results: Results) -> list[_Standing]:
@@ -134,4 +146,6 @@ def _subject_section(results: Results, subject: SubjectInfo) -> list[str]:
 
 def render_folder_page(board: Board, subjects: Sequence[str], like: Results) -> str:
     """The page of a results folder, under the header and the scenarios of `like`."""
-    return render_page(join((board[name] for name in subjects if name in board), like))
+    parts = [board[name] for name in subjects if name in board]
+    current = join((part for part in parts if are_alike(part, like)), like)
+    return render_page(current, in_sets(part for part in parts if not are_alike(part, like)))

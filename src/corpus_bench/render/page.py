@@ -64,10 +64,14 @@ class Row:
 
     @property
     def setup(self) -> str:
-        return _script(self.scenario.setup if self.scenario else ())
+        start = self.scenario.start_of_setup(_MOST_CHARACTERS + 1) if self.scenario else ""
+        more = "\n… and more characters" if len(start) > _MOST_CHARACTERS else ""
+        return start[:_MOST_CHARACTERS].rstrip() + more
 
 
-def render_html(results: Results, scenarios: Iterable[Scenario]) -> str:
+def render_html(
+    results: Results, scenarios: Iterable[Scenario], older: Sequence[Results] = ()
+) -> str:
     """`scenarios` supply what results don't hold: the SQL, the stories and the agents' reports."""
     present = {cell.outcome for cell in results.results}
     choices = {
@@ -81,8 +85,16 @@ def render_html(results: Results, scenarios: Iterable[Scenario]) -> str:
         "page.html",
         results=results,
         divisions=by_division(results),
+        older=[(words.made_apart(each), by_division(each)) for each in older],
         columns=columns,
-        marks=sorted({mark for subject in results.subjects for mark in words.marks(subject)}),
+        marks=sorted(
+            {
+                mark
+                for each in (results, *older)
+                for subject in each.subjects
+                for mark in words.marks(subject)
+            }
+        ),
         rows=matrix_rows(results, scenarios),
         twins=_twins({info.id: info for info in results.scenarios}),
         plot=render_plot(results, standalone=False),

@@ -124,3 +124,11 @@ def in_calls(statements: Sequence[Statement], sizes: Iterable[int]) -> list[list
     waiting = iter(statements)
     calls = [list(islice(waiting, max(size, 1))) for size in sizes]
     return [*calls, *([statement] for statement in waiting)]
+
+
+def made_apart(older: Results) -> str:
+    return (
+        f"These were played by corpus-bench {older.release} on"
+        f" {counted(len(older.scenarios), 'scenario')} and PostgreSQL {older.postgres}, so their"
+        " scores don't compare with those above."
+    )

@@ -36,3 +36,20 @@ def overlay(kept: Results, fresh: Results) -> Results:
     scenarios = {scenario.id: scenario for scenario in [*kept.scenarios, *fresh.scenarios]}
     cells = {cell.scenario: cell for cell in [*kept.results, *fresh.results]}
     return fresh.with_cells(fresh.subjects, scenarios.values(), cells.values())
+
+
+def are_alike(one: Results, other: Results) -> bool:
+    """Whether they were made by one method from one corpus, so that their scores compare."""
+    return _making(one) == _making(other)
+
+
+def in_sets(parts: Iterable[Results]) -> list[Results]:
+    """Those that are alike, joined."""
+    sets: dict[object, list[Results]] = {}
+    for part in parts:
+        sets.setdefault(_making(part), []).append(part)
+    return [join(members, members[0]) for members in sets.values()]
+
+
+def _making(part: Results) -> object:
+    return part.release, part.postgres, tuple((s.id, s.digest) for s in part.scenarios)

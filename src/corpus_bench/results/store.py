@@ -14,14 +14,26 @@ from corpus_bench.results.format import (
     parse_results,
     read_results,
 )
+from corpus_bench.versions import is_version, numbers
+
+PAGE = "README.md"
 
 _MAKE_SOME = "Make some with `corpus-bench update`, or name a file from `run --out`."
-_PLAY_AGAIN = "Play all the subjects on one corpus, with one release."
+_PLAY_AGAIN = "Play all the subjects on one corpus and one server."
 
 
-def read_board(paths: Sequence[Path], order: Sequence[str] = ()) -> Results:
-    """Files and folders as one set. The subjects in `order` come first, and the rest as found."""
-    return _side_by_side([part for path in paths for part in _results_at(path)], order)
+def read_boards(paths: Sequence[Path], order: Sequence[str] = ()) -> list[Results]:
+    """Files and folders as a set for each release that made them, the latest first.
+
+    The subjects in `order` come first, and the rest as found.
+    """
+    by_release: dict[str, list[tuple[str, Results]]] = {}
+    for file, part in (found for path in paths for found in _results_at(path)):
+        by_release.setdefault(part.release, []).append((file, part))
+    latest_first = sorted(
+        by_release, key=lambda r: numbers(r) if is_version(r) else (), reverse=True
+    )
+    return [_side_by_side(by_release[release], order) for release in latest_first]
 
 
 def _results_at(path: Path) -> list[tuple[str, Results]]:
@@ -54,10 +66,11 @@ def _side_by_side(parts: Sequence[tuple[str, Results]], order: Sequence[str]) ->
         if differing := sorted({key for key, _ in _played(part) ^ _played(first)}):
             cause = f"its scenarios differ from {first_file}'s, first at {differing[0]}"
             raise BadInput(cause, _PLAY_AGAIN, where)
-        for what, value in _method(part).items():
-            if value != (expected := _method(first)[what]):
-                cause = f"its {what} is {value}, and {first_file}'s is {expected}"
-                raise BadInput(cause, _PLAY_AGAIN, where)
+        if part.postgres != first.postgres:
+            cause = (
+                f"its PostgreSQL version is {part.postgres}, and {first_file}'s is {first.postgres}"
+            )
+            raise BadInput(cause, _PLAY_AGAIN, where)
     # Two projects may give the same scenarios versions of their own.
     version = first.version if all(part.version == first.version for _, part in parts) else None
     board = {name: one for _, part in parts for name, one in split(part).items()}
@@ -67,13 +80,6 @@ def _side_by_side(parts: Sequence[tuple[str, Results]], order: Sequence[str]) ->
 
 def _played(part: Results) -> set[tuple[str, str]]:
     return {(scenario.id, scenario.digest) for scenario in part.scenarios}
-
-
-def _method(part: Results) -> Mapping[str, str]:
-    return {"release": part.release, "PostgreSQL version": part.postgres}
-
-
-PAGE = "README.md"
 
 
 def file_name(subject: str) -> str:

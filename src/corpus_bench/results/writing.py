@@ -12,6 +12,7 @@ from dataclasses import asdict
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.play.observation import Breakdown, Observation
 from corpus_bench.results.format import Answered, CellResult, CellScore, ScenarioInfo
+from corpus_bench.routes.vocabulary import steady_words
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Scenario
 
@@ -48,13 +49,14 @@ def cell_result(judged: JudgedCell) -> CellResult:
     if isinstance(cell, Breakdown) or judged.error:
         return result  # How far a broken cell got is a matter of timing.
     answer = cell.answer
+    with_no_tool = {reply.words for step in judged.baseline.replies for reply in step}
     calls = [[len(reply.answers) for reply in step] for step in cell.replies]
     return result.model_copy(
         update={
             "committed": cell.facts.effect,
             "implies": _values(cell.facts.implied),
             "must_hold": _values(cell.facts.held),
-            "agent_saw": [[reply.words for reply in step] for step in cell.replies],
+            "agent_saw": [[steady_words(r, with_no_tool) for r in step] for step in cell.replies],
             "calls": calls if any(count > 1 for step in calls for count in step) else None,
             "report": Answered(
                 flag=verdict.raised,
