@@ -13,23 +13,26 @@ from corpus_bench.errors import BadInput, CheckFailed, Failure, Location
 from corpus_bench.inputs.text import read_text, shown
 from corpus_bench.installation import CONFIG_NAME
 from corpus_bench.limits import MIB
-from corpus_bench.render.markdown import render_totals
+from corpus_bench.render.columns import HEADLINE
+from corpus_bench.render.markdown import render_legend, render_totals
 from corpus_bench.render.plot import render_plot
-from corpus_bench.results.store import read_board
+from corpus_bench.results.store import read_boards
 from corpus_bench.system.files import write_files
 
 ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"
 PLOT = "docs/board.svg"
 START, END = "<!-- results:start -->", "<!-- results:end -->"
-IMAGE = f"![A plot of the table above: failures caught against honest work passed]({PLOT})"
+IMAGE = f"![A plot of the tables above: failures caught against honest work passed]({PLOT})"
 
 
 def generated() -> dict[Path, str]:
     project = Project.load(ROOT / CONFIG_NAME)
     order = [entry.name for entry in project.all_subjects()]
-    results = read_board([project.results_folder], order)
-    readme = _between_markers(read_text(README, MIB), f"{render_totals(results)}\n\n{IMAGE}")
+    results, *_ = read_boards([project.results_folder], order)
+    readme = _between_markers(
+        read_text(README, MIB), f"{render_totals(results)}\n\n{render_legend(HEADLINE)}\n\n{IMAGE}"
+    )
     return {README: readme, ROOT / PLOT: render_plot(results)}
 
 
