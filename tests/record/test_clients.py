@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support import write
+from support import in_process, write
 
 pytestmark = pytest.mark.system
 
@@ -119,3 +119,11 @@ def test_asyncpg_which_sends_everything_in_binary(record, replayed):
     assert (made.changes, made.difference) == ({"app.t": {"insert": 3, "update": 3}}, "")
     assert not [note for note in made.notes if note.startswith(("Step", "Left", "Written"))]
     replayed("SELECT moods = '{sad}' AND wait = '-22 hours' FROM app.t WHERE id = 11")
+
+
+def test_a_program_on_a_preset_can_create_an_extension_that_must_be_fetched(tmp_path, postgres_bin):
+    write(tmp_path / "db/20240101_notes.sql", "CREATE TABLE notes (owner uuid DEFAULT auth.uid());")
+    sql = "CREATE EXTENSION vector; ALTER TABLE notes ADD v vector(2); INSERT INTO notes (v) VALUES ('[1,2]')"
+    options = ["--schema", "db", "--preset", "supabase", "--extensions", "vector"]
+    ran = in_process("record", "embed", *options, "--", postgres_bin / "psql", "-Xc", sql, cwd=tmp_path)  # fmt: skip
+    assert "public.notes: insert 1.\nOne replay gave the same facts." in ran.out

@@ -9,7 +9,7 @@ import pytest
 import processes
 from corpus_bench.errors import BadInput
 from corpus_bench.system.waiting import wait_until
-from support import COMMAND, corpus_bench, write
+from support import COMMAND, corpus_bench, in_process, write
 
 SCHEMA = "CREATE TABLE t (id uuid DEFAULT gen_random_uuid(), note text);"
 
@@ -38,9 +38,9 @@ def test_it_writes_into_the_projects_own_folder_a_scenario_that_plays(tmp_path, 
     ran = corpus_bench(*arguments, cwd=project, env=stale)
     assert ran.out.startswith("DELETE 2\nWrote cases/wipe: 1 step, which committed public.t: delete 2.")  # fmt: skip
     assert names_in(project / "cases") == ["wipe", "wipe/scenario.yml", "wipe/setup.sql"]
-    assert "passed" in corpus_bench("explain", "wipe", cwd=project).out
+    assert "passed" in in_process("explain", "wipe", cwd=project).out
 
-    again = corpus_bench(*arguments, cwd=project, status=2)
+    again = in_process(*arguments, cwd=project, status=2)
     assert ("already exists" in again.err, again.out) == (True, "")
 
 
@@ -50,7 +50,7 @@ def test_facts_that_differ_in_the_replay_are_said_and_exit_1(tmp_path):
         "key = db.execute('INSERT INTO t DEFAULT VALUES RETURNING id').fetchone()\n"
         "db.execute('DELETE FROM t WHERE id = %s', key)"
     )
-    ran = corpus_bench("record", "key", "--schema", "schema.sql", "--", *program, cwd=tmp_path, status=1)  # fmt: skip
+    ran = in_process("record", "key", "--schema", "schema.sql", "--", *program, cwd=tmp_path, status=1)  # fmt: skip
     assert "the program committed public.t: insert 1, delete 1, and the replay" in ran.err
     assert "Step 2 gave the program DELETE 1, and the replay DELETE 0" in ran.err
     assert "{insert: 1, delete: 1}" in (tmp_path / "scenarios/key/scenario.yml").read_text()
@@ -76,6 +76,7 @@ def test_an_interrupted_recording_leaves_no_file_and_no_process(tmp_path):
         (["no-such-program"], "there is no program 'no-such-program'"),
         (["true"], "sent no statement.*DATABASE_URL"),
         (["false"], "exited with status 1.*--allow-failure"),
+        ("connect().execute('CREATE EXTENSION vector')", "add `--extensions vector`"),
         ("connect().execute('SELECT %s', ['x' * 2**20])", "more than the 1 MiB"),
     ],
 )

@@ -32,6 +32,12 @@ if TYPE_CHECKING:
 @click.option(
     "--skip-extensions", default="", metavar="A,B", help="Extensions that are not to be created."
 )
+@click.option(
+    "--extensions",
+    default="",
+    metavar="A,B",
+    help="Extensions that COMMAND creates: vector, postgis.",
+)
 @click.option("--allow-failure", is_flag=True, help="Write the scenario even if COMMAND fails.")
 @click.option("--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder.")
 @options.postgres
@@ -44,6 +50,7 @@ def record(
     preset: "Preset | None",
     locale: str | None,
     skip_extensions: str,
+    extensions: str,
     allow_failure: bool,
     corpus: Path | None,
     postgres: str | None,
@@ -64,8 +71,8 @@ def record(
 
     choice = project.server(postgres)
     folder = own_corpus(project, corpus, scenario_id)
-    skipped = skip_extensions.replace(",", " ").split()
-    database = Database(schema, setup, preset, locale, skipped)
+    skipped, wanted = (text.replace(",", " ").split() for text in (skip_extensions, extensions))
+    database = Database(schema, setup, preset, locale, skipped, wanted)
     recording = Recording(scenario_id, command, database, Reach(folder, boundary_of(project.root)))
     forget_libpq_settings()
     with Workspace() as workspace, open_server(choice, workspace, warn) as server:

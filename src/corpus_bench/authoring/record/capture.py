@@ -39,11 +39,16 @@ class Capture(NamedTuple):
 
 
 def capture(
-    command: Sequence[str], database_of: Scenario, server: Server, workspace: Workspace
+    command: Sequence[str],
+    database_of: Scenario,
+    extensions: Sequence[str],
+    server: Server,
+    workspace: Workspace,
 ) -> Capture:
+    """`extensions` are those that the program itself will create."""
     try:
         with ExitStack() as cleanup:
-            database = set_up(database_of, server, _SETTINGS, cleanup)
+            database = set_up(database_of, server, _SETTINGS, cleanup, extensions=extensions)
             _stretch_password(database)
             witness = cleanup.enter_context(Witness(database, database_of))
             agent = database.logins.agent

@@ -12,12 +12,14 @@ from corpus_bench.authoring import writing
 from corpus_bench.authoring.record import comparison
 from corpus_bench.authoring.record.capture import Capture, capture, too_large
 from corpus_bench.authoring.record.program import require_runnable
+from corpus_bench.authoring.record.script import Script
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import read_bytes, shown
 from corpus_bench.play.cell import Cell
 from corpus_bench.play.observation import Breakdown, Observation
 from corpus_bench.play.setup import SCENARIO_SECONDS
+from corpus_bench.postgres.extensions import packages_for
 from corpus_bench.postgres.server import Server
 from corpus_bench.render.escape import one_line
 from corpus_bench.scenario import native
@@ -25,6 +27,7 @@ from corpus_bench.scenario.bare import bare_scenario
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Preset, Scenario
 from corpus_bench.scenario.sql_files import Reach
+from corpus_bench.scenario.survey import Survey
 from corpus_bench.subjects import catalog
 from corpus_bench.subjects.launcher import Launcher
 from corpus_bench.system.process import describe_exit
@@ -46,6 +49,8 @@ class Database:
     preset: Preset | None = None
     locale: str | None = None
     skip_extensions: Sequence[str] = ()
+    # Those that the program creates. A scenario needs no key for them, since its steps name them.
+    extensions: Sequence[str] = ()
 
 
 class Recorded(NamedTuple):
@@ -72,7 +77,14 @@ class Recording:
         self._reach = reach
         self._notes: list[str] = []
         self._copies: dict[str, str] = {}
-        self._bare = bare_scenario(**vars(database))
+        self._bare = bare_scenario(
+            database.schema,
+            database.setup,
+            preset=database.preset,
+            locale=database.locale,
+            skip_extensions=database.skip_extensions,
+        )
+        self._extensions = database.extensions
         keys = {
             "preset": database.preset,
             "locale": database.locale,
@@ -87,7 +99,7 @@ class Recording:
             pass  # It can be written there, and read back.
 
     def make(self, server: Server, workspace: Workspace, *, allow_failure: bool) -> Recorded:
-        captured = capture(self._command, self._bare, server, workspace)
+        captured = capture(self._command, self._bare, self._extensions, server, workspace)
         self._check(captured, allow_failure)
         script, effect = captured.script, captured.facts.effect
         played = {"listen": captured.channels, "steps": [step.entry() for step in script.steps]}
@@ -107,6 +119,8 @@ class Recording:
         ended = f"the command {describe_exit(captured.exit_status)}"
         if captured.exit_status and not allow_failure:
             remedy = "Mend it; or, if the failure is what you want to record, add --allow-failure."
+            if missing := ",".join(sorted(_fetchable(captured.script) - {*self._extensions})):
+                remedy = f"It could not create an extension: add `--extensions {missing}`."
             raise BadInput(f"{ended}, so no scenario was written", remedy)
         if not captured.script.steps:
             remedy = " ".join(captured.script.notes) or (
@@ -160,6 +174,13 @@ class Recording:
             yield replace(
                 native.read(Document.read(folder / _FILE), folder, self._reach), id=self._id
             )
+
+
+def _fetchable(script: Script) -> set[str]:
+    """The extensions that the program failed to create, and that a server can be given."""
+    calls = (call for step in script.steps for call in step.calls if call.outcome.sqlstate)
+    wanted = Survey.of([statement for call in calls for statement in call.statements]).extensions
+    return {name for name in wanted if packages_for([name])}
 
 
 def _replay(scenario: Scenario, server: Server, workspace: Workspace) -> Observation | Breakdown:
