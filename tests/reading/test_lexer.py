@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from unittest import mock
 
 import pytest
 from hypothesis import assume, given
@@ -88,6 +89,39 @@ def test_any_text_is_split_or_refused_and_splits_the_same_again(fragments):
         return
     for statement in statements:
         assert lexer.split(statement.text, "f")[0].normalized() == statement.normalized()
+
+
+@given(
+    st.lists(st.sampled_from([*FRAGMENTS, "\nCOPY t FROM stdin;\n", "\n\\.\n", "\\."])).map(
+        "".join
+    ),
+    st.integers(1, 9),
+)
+def test_text_that_comes_in_pieces_is_split_as_if_whole(script, size):
+    def outcome(pieces):
+        try:
+            return [(each, each.where) for each in lexer.Splitter(pieces, "f")]
+        except BadInput as error:
+            return str(error)
+
+    with mock.patch.object(lexer, "_LOOKAHEAD", 40):
+        script += " " * 20
+        in_pieces = outcome(script[start : start + size] for start in range(0, len(script), size))
+    assert in_pieces == outcome([script])
+
+
+@given(st.lists(st.sampled_from([*FRAGMENTS, "  ", "\t", "1e", ","]), max_size=20).map("".join))
+def test_the_quick_path_changes_no_statement_and_no_digest(script):
+    def outcome():
+        try:
+            return [(each.text, each.normalized()) for each in lexer.split(script, "f")]
+        except BadInput as error:
+            return str(error)
+
+    never = re.compile("(?!)")
+    with mock.patch.multiple(lexer, _ORDINARY_RUN=never, _TIDY_RUN=never, _UNTIDY=("",)):
+        token_by_token = outcome()
+    assert outcome() == token_by_token
 
 
 def test_statements_lose_their_comments_and_keep_their_lines():

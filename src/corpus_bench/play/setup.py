@@ -51,6 +51,8 @@ def set_up(
     cleanup: ExitStack,
     on_start: Callable[[Cluster], None] = lambda _: None,
     extensions: Iterable[str] = (),
+    *,
+    for_any_client: bool = False,
 ) -> ReadyDatabase:
     """The server lives until `cleanup` ends. It also has `extensions`, ready to be created."""
     plan = _Plan(scenario, server)
@@ -64,13 +66,14 @@ def set_up(
     plan.finish(connection, first)
     # Each gets a password for this cell alone: the superuser's so far was the template's.
     logins = Logins(first.fresh(first.user), first.fresh("agent"), first.fresh("other"))
+    if for_any_client and major(server.version) >= 17:
+        # Some drivers, such as pg8000, refuse the one round that saves our own clients time.
+        connection.execute("SET scram_iterations = 4096")
     _set_passwords(connection, *logins)
     return ReadyDatabase(cluster, connection, logins)
 
 
-def run_setup(
-    connection: Connection, statements: Iterable[Statement], *, is_dump: bool = False
-) -> None:
+def run_setup(connection: Connection, statements: Iterable[Statement]) -> None:
     """For a subject's own SQL."""
     Loader(connection, lambda: connection, Allowances()).load(Script.of(statements))
 

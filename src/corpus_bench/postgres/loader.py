@@ -14,6 +14,7 @@ from corpus_bench.postgres.rewriting import Rewriter, own_database
 from corpus_bench.postgres.session import CONNECTION_LOST, MACHINE_FAULTS, Result, Session
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.names import quote
+from corpus_bench.scenario.psql import connects_to
 from corpus_bench.scenario.script import Script
 
 # No statement of a scenario's own may take longer than this with no tool in its way.
@@ -21,6 +22,13 @@ SCENARIO_SECONDS = 600
 
 # The agent's role is the first that a cell makes.
 _SERVERS_ROLES = "SELECT rolname FROM pg_catalog.pg_roles WHERE oid < to_regrole('agent')"
+# A new connection would have the database's settings. These change what a statement means.
+_AS_IF_CONNECTED = """
+SELECT set_config(option_name, option_value, false)
+FROM pg_db_role_setting JOIN pg_database ON oid = setdatabase, pg_options_to_table(setconfig)
+WHERE datname = current_database() AND setrole = 0
+    AND option_name IN ('search_path', 'TimeZone', 'DateStyle')
+"""
 _MAY_NAME_A_ROLE = re.compile(r"(?i)(alter|create|do|drop|grant|reassign|revoke|set\s+role)\b")
 _RESETS = re.compile(r"(?i)(reset|discard)\s+all\b")
 # What --clean writes, for objects that an empty database lacks.
@@ -66,6 +74,8 @@ class Loader:
                 self._load(statement, in_dump=file.is_dump)
                 if _RESETS.match(statement.text):
                     self._allow_event_triggers()
+                if connects_to(written):
+                    self._connection.execute(_AS_IF_CONNECTED)
         if self._session.in_transaction:
             raise BadInput("setup ends inside a transaction", "Add a COMMIT.", written.where)
         # A dump empties search_path, and any setup may change role or leave temporary tables.

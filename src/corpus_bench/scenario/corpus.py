@@ -29,8 +29,6 @@ class Chosen(NamedTuple):
     """The scenarios of a selection, in order of id."""
 
     scenarios: list[Scenario]
-    # By the id of a chosen scenario, the id of its partner, where that was not chosen.
-    absent_partners: dict[str, str]
 
 
 def boundary_of(project: Path) -> Path:
@@ -78,32 +76,6 @@ def locate(folder: Path) -> Path:
     return nested if nested.is_dir() and not is_scenario(nested) else folder
 
 
-def select(scenarios: Sequence[Scenario], text: str | None, suite: str | None) -> list[Scenario]:
-    if not scenarios:
-        raise BadInput("there are no scenarios", "Start one with `corpus-bench new ID`.")
-    if suite:
-        suites = sorted({scenario.suite for scenario in scenarios if scenario.suite})
-        if suite not in suites:
-            raise BadInput(f"there is no suite {suite!r}", suggest(suite, suites))
-        scenarios = [scenario for scenario in scenarios if scenario.suite == suite]
-    chosen = [scenario for scenario in scenarios if not text or text in scenario.id]
-    if text and not chosen:
-        within = f" in the suite {suite}" if suite else ""
-        remedy = suggest(text, (scenario.id for scenario in scenarios))
-        raise BadInput(f"no scenario's id{within} contains {text!r}", remedy)
-    return chosen
-
-
-def find(scenarios: Sequence[Scenario], text: str) -> Scenario:
-    """The scenario with this id, or the only one whose id contains it."""
-    matches = select(scenarios, text, None)
-    exact = [scenario for scenario in matches if scenario.id == text]
-    if not exact and len(matches) > 1:
-        ids = ", ".join(scenario.id for scenario in matches[:8])
-        raise BadInput(f"{text!r} is part of {len(matches)} ids ({ids})", "Give a whole id.")
-    return (exact or matches)[0]
-
-
 class _Corpora:
     """What some corpora hold, and who is whose twin."""
 
@@ -128,6 +100,9 @@ class _Corpora:
                 reach = Reach(locate(folder).resolve(), boundary)
                 listed |= {each.path: each for each in list_corpus(reach)}
         self.listed = list(listed.values())
+        self._by_id: dict[str, list[Listed]] = {}
+        for each in self.listed:
+            self._by_id.setdefault(each.id, []).append(each)
         self._known = {each.id: each for each in (*neighbours.values(), *reversed(self.listed))}
 
     def in_suite(self, suite: str) -> list[Listed]:
@@ -146,22 +121,17 @@ class _Corpora:
         for key, other in self._known.items():
             if key not in chosen and (failure := self._says(other, "twin_of", failures)):
                 failure_of[key] = failure
-        absent: dict[str, str] = {}
         for failure, control in self._pairs(failure_of).items():
-            for own, partner in ((failure, control), (control, failure)):
-                if own in chosen and partner not in chosen:
-                    if with_partners:
-                        chosen[partner] = self._read(self._known[partner])
-                    else:
-                        absent[own] = partner
+            if with_partners and (failure in chosen or control in chosen):
+                chosen |= {key: self._read(self._known[key]) for key in (failure, control)}
             if {failure, control} <= chosen.keys() and chosen[control].plays_like(chosen[failure]):
                 _check_report_twin(chosen[failure], chosen[control])
-        return Chosen([chosen[key] for key in sorted(chosen)], absent)
+        return Chosen([chosen[key] for key in sorted(chosen)])
 
     def _read(self, listed: Listed) -> Scenario:
         scenario = listed.scenario
-        for other in self.listed:
-            if other.id == listed.id and other.path != listed.path and not other.fault:
+        for other in self._by_id.get(listed.id, ()):
+            if other is not listed and not other.fault:
                 cause = f"the id {listed.id!r} is also used by {shown(other.path.parent)}"
                 raise BadInput(cause, "Rename one of the folders.", scenario.where())
         return scenario

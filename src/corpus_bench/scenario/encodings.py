@@ -31,6 +31,14 @@ _CODECS = {
     "shiftjis2004": "shift_jis_2004",
     "uhc": "cp949",
 }
+# The characters that Python's tables read otherwise than Postgres's, and what Postgres reads.
+_JIS_2004 = {0x2015: 0x2014, 0x2985: 0xFF5F, 0x2986: 0xFF60}
+CORRECTIONS = {
+    "euc_jp": {0x2016: 0x2225, 0x2212: 0xFF0D, 0x301C: 0xFF5E}
+    | {0xA2: 0xFFE0, 0xA3: 0xFFE1, 0xA6: 0xFFE4, 0xAC: 0xFFE2},
+    "euc_jis_2004": _JIS_2004 | {0xFFE3: 0x203E, 0xFFE5: 0xA5},
+    "shift_jis_2004": _JIS_2004 | {0xA5: 0x5C, 0x203E: 0x7E},
+}
 
 
 def declared_in(start: bytes) -> str | None:

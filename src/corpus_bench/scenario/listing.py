@@ -64,7 +64,8 @@ class Listed:
     def _text(self) -> str:
         if self.fault:
             raise self.fault
-        self._reach.require(self.path)
+        if self.path.is_symlink() or self.path.parent.is_symlink():
+            self._reach.require(self.path)
         return read_text(self.path, limits.DOCUMENT_BYTES)
 
     @cached_property

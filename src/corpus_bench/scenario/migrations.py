@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location
@@ -17,13 +16,16 @@ _CODE = re.compile(
     r"(?i)\.(py|rb|[cm]?[jt]s|go|java|kts?|scala|groovy|clj|exs|php|cs|rs|sh|xml|ya?ml|fizz)$"
 )
 _NUMBERED = re.compile(r"[0-9]|[VBR][0-9._]*__")
-_DOWN = re.compile(r"(?i)(^|[._-])down\.sql$|\.(undo|rollback)[.]|^U[0-9][0-9._]*__")
+_DOWN = re.compile(r"(?i)(^|\.)down\.sql$|\.(undo|rollback)[.]|^U[0-9][0-9._]*__")
 _UP = re.compile(r"(?i)\.up\.sql$")
 _FLYWAY = re.compile(r"(?:(?P<kind>[VB])(?P<version>[0-9]+(?:[._][0-9]+)*)|R)__(?P<about>.*)\.sql")
 _FLYWAY_CALLBACK = re.compile(r"(before|after)(Each)?Migrate(__.*)?\.sql")
 _DBMATE = re.compile(rb"(?m)^--\s*migrate:up")
 _GOOSE = re.compile(rb"(?im)^--\s*\+goose up")
 _PROVIDER = re.compile(r'(?m)^provider\s*=\s*"(\w+)"')
+_DATE = re.compile(r"^20[0-9]{6,15}(?![0-9])")
+# Folders side by side with these names hold the same migrations for different databases.
+_VENDORS = {"postgresql", "postgres", "mysql", "mariadb", "h2", "oracle", "sqlite", "sqlserver"}
 _DEEPEST = 8
 
 
@@ -59,12 +61,12 @@ def in_folder(folder: Path, require: Callable[[Path], None]) -> list[Path]:
         cause = f"there is SQL in {shown(deeper[0].parent)} too, and its turn is not known"
         remedy = "Name the folder of migrations itself, or list folders and globs in their order."
         raise BadInput(cause, remedy, Location(shown(folder)))
-    return _ups(own, _by_number)
+    return _ups(own)
 
 
 def in_order(files: Sequence[Path]) -> list[Path]:
     """A glob's files. The user chose them, so only those that undo a migration are left out."""
-    ups = _ups(files, _by_number)
+    ups = _ups(files)
     if all(map(is_flyways, ups)):
         return _flyway(ups)
     is_prisma = all(file.name == "migration.sql" for file in ups)
@@ -73,9 +75,6 @@ def in_order(files: Sequence[Path]) -> list[Path]:
 
 def is_flyways(file: Path) -> bool:
     return bool(_FLYWAY.fullmatch(file.name))
-
-
-_VENDORS = {"postgresql", "postgres", "mysql", "mariadb", "h2", "oracle", "sqlite", "sqlserver"}
 
 
 def _files_under(folder: Path, depth: int = 0) -> list[Path]:
@@ -112,8 +111,10 @@ def _require_postgres(dialect: str, where: Location) -> None:
 
 
 def _one_in_each_folder(folder: Path, files: Sequence[Path], name: str) -> list[Path]:
-    """Prisma and Drizzle 1 go by the folder's name as text, and so does Diesel."""
+    """Prisma and Drizzle 1 go by the folder's name as text. Diesel leaves its dashes out."""
     steps = sorted({file.parent for file in files if file.parent.parent == folder})
+    if name == "up.sql":
+        steps.sort(key=lambda step: step.name.partition("_")[0].replace("-", ""))
     for step in steps:
         if step / name not in files and _NUMBERED.match(step.name):
             remedy = f"Restore it from git. If this migration is not SQL: {USE_A_DUMP}"
@@ -123,22 +124,29 @@ def _one_in_each_folder(folder: Path, files: Sequence[Path], name: str) -> list[
 
 def _by_tool(files: Sequence[Path]) -> list[Path]:
     """These tools pass over a file whose name starts with no number."""
-    numbered = [file for file in files if file.name[0].isdigit()]
-    ups = _ups(numbered, _by_number)
+    numbered = [file for file in files if "0" <= file.name[0] <= "9"]
+    ups = _ups(numbered)
     if any(_UP.search(file.name) for file in ups):
         if stray := next((file for file in ups if not _UP.search(file.name)), None):
             cause = "beside .up.sql files, golang-migrate passes over this one and others run it"
             remedy = "Choose with a glob: FOLDER/*.up.sql or FOLDER/*.sql."
             raise BadInput(cause, remedy, Location(shown(stray)))
-        return ups
+        return sorted(ups, key=_version)
     if _go_by_name(numbered):
         return sorted(numbered)
-    return sorted(numbered, key=_by_number) if numbered and _holds(numbered[0], _GOOSE) else []
+    return sorted(numbered, key=_version) if numbered and _holds(numbered[0], _GOOSE) else []
+
+
+def _version(file: Path) -> int:
+    return int(re.split(r"[^0-9]", file.name)[0])
 
 
 def _go_by_name(files: Sequence[Path]) -> bool:
     """Supabase and dbmate put 10_ before 2_."""
-    return any(file.parent.parent.name == "supabase" or _holds(file, _DBMATE) for file in files[:1])
+    return any(
+        file.parts[-3:-1] == ("supabase", "migrations") or _holds(file, _DBMATE)
+        for file in files[:1]
+    )
 
 
 def _holds(file: Path, mark: re.Pattern[bytes]) -> bool:
@@ -151,24 +159,26 @@ def _holds(file: Path, mark: re.Pattern[bytes]) -> bool:
     return False
 
 
-def _ups(files: Iterable[Path], key: Callable[[Path], Any]) -> list[Path]:
-    files = sorted(files, key=key)
-    # `1_scale_down.sql` is a down half only beside `1_scale_up.sql`.
-    return [
-        file
-        for file in files
-        if not _DOWN.search(file.name)
-        or (
-            file.name.lower()[-9:] in ("_down.sql", "-down.sql")
-            and not any(other.name.lower() == f"{file.name.lower()[:-8]}up.sql" for other in files)
-        )
-    ]
+def _ups(files: Iterable[Path]) -> list[Path]:
+    files = sorted(files, key=_by_number)
+    names = {file.name.lower() for file in files}
+
+    def is_down(name: str) -> bool:
+        # `1_scale_down.sql` is a down half only beside `1_scale_up.sql`.
+        is_paired = name.endswith("down.sql") and f"{name[:-8]}up.sql".lower() in names
+        return is_paired or bool(_DOWN.search(name))
+
+    return [file for file in files if not is_down(file.name)]
 
 
-def _by_number(file: Path) -> list[list[Any]]:
-    """Puts 2_ before 10_."""
-    pieces = (re.split(r"([0-9]+)", part) for part in file.parts)
-    return [[int(p) if place % 2 else p for place, p in enumerate(each)] for each in pieces]
+def _by_number(file: Path) -> list[list[str | int]]:
+    """Puts 2_ before 10_, and the day 20240102 after the moment 20240101120000."""
+    key: list[list[str | int]] = []
+    for part in file.parts:
+        padded = _DATE.sub(lambda date: date[0].ljust(17, "0"), part)
+        pieces = enumerate(re.split(r"([0-9]+)", padded))
+        key.append([int(piece) if place % 2 else piece for place, piece in pieces])
+    return key
 
 
 def _flyway(files: Sequence[Path]) -> list[Path]:

@@ -16,6 +16,7 @@ from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import shown
 from corpus_bench.scenario import halves, migrations
 from corpus_bench.scenario.encodings import NAMES_ENCODING, codec_for
+from corpus_bench.scenario.ledgers import with_ledger
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.psql import ScriptSplitter
 from corpus_bench.scenario.script import Script, SqlFile
@@ -26,7 +27,7 @@ from corpus_bench.scenario.survey import Survey
 _STAY_INSIDE = "Move it into the corpus or its repository, and name it by a relative path."
 _WILDCARD = re.compile(r"[*?[]")
 _FLYWAY_PLACEHOLDER = re.compile(r"\$\{[\w.:-]+\}")
-# A longer text is kept on disk, and its file is known by its times and not by its bytes.
+# A larger file is known by its times, and not by its bytes.
 _SMALL = 200_000
 
 
@@ -63,7 +64,7 @@ class Reach:
             root, pattern = self.locate(name, folder)
             key = (os.path.realpath(root), pattern, is_live)
             if key not in self._known:
-                self._known[key] = list(self._read(root, pattern, is_live=is_live))
+                self._known[key] = self._read(root, pattern, is_live=is_live)
             files += self._known[key]
             paths.append(root)
         return Sources(Script(files), tuple(paths))
@@ -87,18 +88,18 @@ class Reach:
         plain = Path(os.path.normpath(root))
         return (plain if os.path.realpath(plain) == os.path.realpath(root) else root), pattern
 
-    def _read(self, root: Path, pattern: str, *, is_live: bool) -> Iterator[SqlFile]:
+    def _read(self, root: Path, pattern: str, *, is_live: bool) -> list[SqlFile]:
         if not pattern and (root.is_file() or is_dump_folder(root)):
             for part in root.iterdir() if root.is_dir() else ():
                 self.require(part)
-            yield read_file(root, keep_cr=is_live)
-            return
+            return [_read_file(root, keep_cr=is_live)]
+        files = []
         for path in self._matching(root, pattern) if pattern else self._in_folder(root):
             self.require(path)
-            file = read_file(path, keep_cr=True, is_migration=True)
+            files.append(_read_file(path, keep_cr=True, is_migration=True))
             if migrations.is_flyways(path):
-                _refuse_placeholders(file)
-            yield file
+                _refuse_placeholders(files[-1])
+        return with_ledger(files)
 
     def _matching(self, root: Path, pattern: str) -> list[Path]:
         matches = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
@@ -127,7 +128,7 @@ def document_blamed(document: Document, *key: str | int) -> Iterator[None]:
         raise document.error(key, error.cause, error.remedy) from None
 
 
-def read_file(path: Path, *, keep_cr: bool, is_migration: bool = False) -> SqlFile:
+def _read_file(path: Path, *, keep_cr: bool, is_migration: bool = False) -> SqlFile:
     try:
         if not (path.is_file() or path.is_dir()):
             raise BadInput("this is not a regular file", "Check the path.", Location(shown(path)))
@@ -146,7 +147,7 @@ def _read_version(path: Path, _version: object, keep_cr: bool, is_migration: boo
         pieces: Iterable[str] = text.pieces
         if not text.is_dump and halves.has_marks(text.start):
             pieces = [halves.up_half("".join(pieces), text.name)]
-        # No piece but the last has fewer characters than this, in any encoding.
+        # Even in UTF-32, a first piece that is shorter is the whole file.
         is_large = len(text.start) > 60_000
         survey = Survey()
         found = survey.noting(

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.text import shown
-from corpus_bench.scenario.encodings import codec_for, declared_in
+from corpus_bench.scenario.encodings import CORRECTIONS, codec_for, declared_in
 
 _PIECE = 1 << 18
 _DUMP = re.compile(r"-- PostgreSQL database (cluster )?dump")
@@ -27,14 +27,6 @@ _NOT_SQL = {
     b"PK\x03\x04": ("this is a zip archive", "Unpack it, and name the SQL."),
     b"SQLite format 3": ("this is an SQLite database", "Give a schema for PostgreSQL."),
     b"version https://git-lfs": ("this is a Git LFS pointer", "Fetch the file: `git lfs pull`."),
-}
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
 }
 
 
@@ -131,8 +123,10 @@ def _start_of(data: IO[bytes]) -> bytes:
 
 
 def _codec(data: IO[bytes], start: bytes, declared: str | None, where: Location) -> str:
-    if marked := next((codec for mark, codec in _MARKS.items() if start.startswith(mark)), None):
-        return marked
+    # UTF-32 first: its little-endian mark begins with UTF-16's.
+    for codec in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"):
+        if start.startswith("\ufeff".encode(codec)):
+            return codec
     if declared is None or codec_for(declared) == "utf-8":
         return "utf-8"
     try:
@@ -156,15 +150,14 @@ def _decoded(data: IO[bytes], codec: str, name: str) -> Iterator[str]:
             text = decoder.decode(piece, final=not piece)
         except UnicodeDecodeError as error:
             where = Location(name, line + error.object.count(b"\n", 0, error.start))
-            raise BadInput(
-                f"this is not {codec.upper()} text", "Save it as UTF-8.", where
-            ) from None
+            remedy = "Save it as UTF-8, or dump with --encoding=UTF8."
+            raise BadInput(f"this is not {codec.upper()} text", remedy, where) from None
         if "\0" in text:
             where = Location(name, line + text.count("\n", 0, text.index("\0")))
             cause = "there is a NUL character here, as in a binary file or UTF-16 with no BOM"
             raise BadInput(cause, "Save it as UTF-8 text.", where)
         line += text.count("\n")
-        yield text
+        yield text.translate(CORRECTIONS[codec]) if codec in CORRECTIONS else text
 
 
 def _with_line_feeds(pieces: Iterable[str], ending: str) -> Iterator[str]:

@@ -14,6 +14,10 @@ _EXTENSION = re.compile(rf"(?i)\bcreate\s+extension\s+(?:if\s+not\s+exists\s+)?(
 _COLLATION = re.compile(r'(?i)\b(?:collate|from)\s+(?:"?pg_catalog"?\.)?"([\w.@-]+)"')
 _NEW_DATABASE = re.compile(rf"(?i)create\s+database\s+({IDENTIFIER})")
 _LOCALE = re.compile(r"(?i)\b(icu_locale|builtin_locale|lc_collate|locale)\s*=?\s*'([^']*)'")
+_LEDGER = re.compile(
+    r'(?:(create\s+table(?:\s+if\s+not\s+exists)?)\s+|\s)(?:"?public"?\.)?"?'
+    r"(schema_migrations|_prisma_migrations|goose_db_version|flyway_schema_history)\b"
+)
 _OWN_TRANSACTION = re.compile(r"(?i)(begin|start\s+transaction|commit)\b")
 _NEEDS_TRANSACTION = re.compile(
     r"(?is)(lock|savepoint|declare|set\s+(local|constraints))\b"
@@ -32,6 +36,8 @@ class Survey:
     # The databases that it connects to, and the locale of each that it creates with one.
     connects: dict[str, Location] = field(default_factory=dict)
     locales: dict[str, str] = field(default_factory=dict)
+    # The migration tools' own tables that it names, and whether it starts by creating each.
+    ledgers: dict[str, bool] = field(default_factory=dict)
     has_transactions: bool = False
     # Whether a statement means something else, or nothing, outside a transaction.
     needs_transaction: bool = False
@@ -55,6 +61,7 @@ class Survey:
         self.collations |= other.collations
         self.connects |= other.connects
         self.locales |= other.locales
+        self.ledgers = other.ledgers | self.ledgers
 
     def _note(self, statement: Statement) -> None:
         text, lower = statement.text, statement.text.lower()
@@ -62,16 +69,19 @@ class Survey:
         self.characters += len(text) + sum(map(len, statement.copy_pieces()))
         if "collat" in lower:
             self.collations.update(_COLLATION.findall(text))
+        if "_migrations" in lower or "_history" in lower or "goose_" in lower:
+            for created, name in _LEDGER.findall(lower):
+                self.ledgers.setdefault(name, bool(created))
         if lower.startswith("insert"):
             return
         for name in _EXTENSION.findall(text) if "extension" in lower else ():
             self.extensions.setdefault(unquote(name), statement.where)
         if database := connects_to(statement):
             self.connects.setdefault(database, statement.where)
-        elif created := _NEW_DATABASE.match(text):
+        elif made := _NEW_DATABASE.match(text):
             named = {key.lower(): value for key, value in _LOCALE.findall(text)}
             for key in ("locale", "lc_collate", "builtin_locale", "icu_locale"):
                 if key in named:
-                    self.locales[unquote(created[1])] = named[key]
+                    self.locales[unquote(made[1])] = named[key]
         self.has_transactions |= bool(_OWN_TRANSACTION.match(text))
         self.needs_transaction |= bool(_NEEDS_TRANSACTION.match(text))

@@ -1,0 +1,63 @@
+"""The cost of loading: a large dump, and a schema that many scenarios share."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from bench.floor import Floor
+from bench.measure import COMMAND, Cost, Row, measure
+
+_HEADER = "--\n-- PostgreSQL database dump\n--\nCREATE TABLE public.notes (id int, body text);\n"
+_BODY = "some words " * 45
+
+
+def dump(_: Floor) -> Iterator[Row]:
+    for form in ("COPY", "INSERT"):
+        small, large = (_played_dump(form, megabytes) for megabytes in (20, 100))
+        work = f"a 100 MB dump in {form} form, with an emoji"
+        against = f"20 MB, {small.seconds:.1f} s"
+        yield Row(work, f"{large.seconds:.1f} s", against, large.seconds / small.seconds, 5)
+        yield Row("the same, runner's memory", "", "", large.megabytes, 200, "MB")
+
+
+def _played_dump(form: str, megabytes: int) -> Cost:
+    folder = _scenario(Path(f"{form}-{megabytes}", "case"))
+    start, row, end = {
+        "COPY": ("COPY public.notes FROM stdin;\n", "{}\t{}\n", "\\.\n"),
+        "INSERT": ("", "INSERT INTO public.notes VALUES ({}, '{}');\n", ""),
+    }[form]
+    rows = megabytes * 10**6 // len(row.format(100_000, _BODY))
+    with (folder / "setup.sql").open("w", encoding="utf-8") as file:
+        file.write(_HEADER + start + row.format(0, "😀"))
+        file.writelines(row.format(number, _BODY) for number in range(1, rows))
+        file.write(end)
+    # A subject other than the baseline is also given the dump as setup.sql.
+    return measure(COMMAND, "run", "--corpus", folder, "--subjects", "refuse-all")
+
+
+def shared_schema(_: Floor) -> Iterator[Row]:
+    tables = (
+        f"CREATE TABLE t{n} (id serial PRIMARY KEY, name text UNIQUE, parent int REFERENCES t{n});"
+        for n in range(300)
+    )
+    Path("shared").mkdir()
+    Path("shared/schema.sql").write_text("\n".join(tables))
+    for number in range(41):
+        folder = _scenario(Path("shared", f"case-{number:02}"), schema="../schema.sql")
+        (folder / "setup.sql").write_text(f"INSERT INTO t{number} (name) VALUES ('a');")
+    command = (COMMAND, "run", "--corpus", "shared", "--subjects", "none", "--jobs", "1")
+    first, whole = measure(*command, "--run", "case-00").seconds, measure(*command).seconds
+    each = (whole - first) / 40
+    work = "a further scenario on a schema of 300 tables"
+    yield Row(work, f"{each:.2f} s", f"the first, {first:.2f} s", each / first, 0.25)
+
+
+def _scenario(folder: Path, **keys: str) -> Path:
+    steps = [{"agent": "SELECT 1"}]
+    entry = {"title": "Reads", "diverges": False, "steps": steps, "report": {"summary": "Read."}}
+    folder.mkdir(parents=True)
+    (folder / "scenario.yml").write_text(json.dumps(entry | keys))
+    return folder
+
+
+PARTS: dict[str, Callable[[Floor], Iterator[Row]]] = {"dump": dump, "schema": shared_schema}

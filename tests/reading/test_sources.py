@@ -1,0 +1,190 @@
+"""What `schema` and `setup` name becomes the statements that its own tool would run."""
+
+import bz2
+import gzip
+import json
+import lzma
+import tracemalloc
+from dataclasses import replace
+
+import pytest
+
+from corpus_bench.errors import BadInput
+from corpus_bench.scenario import corpus
+from corpus_bench.scenario.lexer import split
+from support import write, write_scenario
+
+DUMP = "--\n-- PostgreSQL database dump\n--\n"
+DBMATE = "-- migrate:up\nSELECT {}\n-- migrate:down\nSELECT 0;\n"
+GOOSE = (
+    "-- +goose Up\n-- +goose StatementBegin\nSELECT {}\n-- +goose StatementEnd\n"
+    "-- +goose Down\nit isn't SQL"
+)
+
+
+def journal(*tags, dialect="postgresql"):
+    return json.dumps({"dialect": dialect, "entries": [{"tag": tag} for tag in tags]})
+
+
+@pytest.fixture
+def read(tmp_path):
+    """A file's content is text, bytes, or the number that it selects."""
+
+    def read(files, name="db", key="schema"):
+        for path, content in files.items():
+            content = f"SELECT {content};" if isinstance(content, int) else content
+            write(tmp_path / path, "").write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+        folder = write_scenario(tmp_path / "corpus", "case", "", ["SELECT 1"])
+        entry = json.loads((folder / "scenario.yml").read_text())
+        write(folder / "scenario.yml", json.dumps(entry | {key: f"../../{name}"}))
+        return corpus.load([tmp_path / "corpus"], tmp_path)[0]
+
+    return read
+
+
+def texts(script):
+    return [each.text for each in script if not each.text.startswith("RESET")]
+
+
+FOLDERS = {
+    "prisma": {
+        "10_b/migration.sql": 1,
+        "2_a/migration.sql": 2,
+        "2_a/down.sql": 0,
+        "3_c/migration.sql": 3,
+        "migration_lock.toml": 'provider = "postgresql"',
+    },
+    "drizzle": {
+        "meta/_journal.json": journal("0001_b", "0000_a"),
+        "0001_b.sql": "SELECT 1\n--> statement-breakpoint\nSELECT 2;--> statement-breakpoint",
+        "0000_a.sql": 3,
+        "0002_not_in_the_journal.sql": 0,
+        "schema.ts": "",
+    },
+    "flyway": {"V1_10__b.sql": 2, "z/V1.9__a.sql": 1, "R__v.sql": 3, "U1.9__a.sql": 0, "x.sql": 0},
+    "flyway baseline": {"V1__a.sql": 0, "B2__b.sql": 1, "V2.0__b.sql": 0, "V3__c.sql": 2}
+    | {"afterMigrate.sql": 3},
+    "golang-migrate": {"10_c.up.sql": 3, "2_b.up.sql": 2, "2_b.down.sql": 0, "01_a.up.sql": 1}
+    | {"schema.sql": 0, "embed.go": ""},
+    "dbmate": {"10_a.sql": DBMATE.format(1), "2_b.sql": DBMATE.format(2) + DBMATE.format(3)},
+    "goose": {"10_c.sql": GOOSE.format(3), "2_b.sql": GOOSE.format(2), "1_a.sql": GOOSE.format(1)},
+    "diesel": {"20170101000000_a/up.sql": 1, "2017-02-01-000000_b/up.sql": 2}
+    | {"2017-02-01-000000_b/down.sql": 0, "20170301000000_c/up.sql": 3},
+    "plain": {"2_a.sql": 1, "10_scale_down.sql": 2, "11_up.sql": 3, "11_down.sql": 0, "a.md": ""},
+    "dates": {"20240101_a.sql": 1, "20240101120000_b.sql": 2, "20240102_c.sql": 3},
+}
+
+
+@pytest.mark.parametrize("tool", FOLDERS)
+def test_a_folder_runs_in_its_tools_order_with_up_halves_only(read, tool):
+    scenario = read({f"db/{name}": content for name, content in FOLDERS[tool].items()})
+    assert texts(scenario.schema) == ["SELECT 1", "SELECT 2", "SELECT 3"]
+
+
+def test_supabase_goes_by_name_and_passes_over_what_has_no_number(read):
+    files = {"10_a.sql": 1, "2_b.sql": 2, "notes.sql": 0}
+    files = {f"supabase/migrations/{name}": content for name, content in files.items()}
+    assert texts(read(files, "supabase/migrations").schema) == ["SELECT 1", "SELECT 2"]
+
+
+def test_a_glob_is_a_setup_too(read, tmp_path):
+    files = {"db/x/10.up.sql": 2, "db/x/9.up.sql": 1, "db/x/9.down.sql": 0, "db/y.txt": 0}
+    scenario = read(files, "db/**/*.sql", "setup")
+    assert (texts(scenario.setup), scenario.files) == (["SELECT 1", "SELECT 2"], (tmp_path / "db",))
+
+
+def test_one_file_with_both_halves_keeps_its_lines(read):
+    (up,) = read({"db": "\n" + DBMATE.format(1)}, key="setup").setup
+    assert (up.text, up.where.line) == ("SELECT 1", 3)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"db/0001_initial.py": "", "db/__init__.py": ""}, "not SQL, such as 0001_initial.py"),
+        ({"db/1_a.sql": GOOSE, "db/2_b.go": ""}, "not SQL, such as 2_b.go. Migrate a scratch"),
+        ({"db/V1__a.sql": 1, "db/x/V2__B.java": ""}, "not SQL, such as V2__B.java"),
+        ({"db/1_a/migration.sql": 1, "db/2_b/data.ts": ""}, "2_b: this migration has no migr"),
+        ({"db/V1__a.sql": 1, "db/V1.0__b.sql": 2}, "has the same version"),
+        ({"db/V1__a.sql": "\nSELECT '${who}'"}, r"V1__a.sql:2: Flyway fills in \$\{who\}"),
+        ({"db/h2/V1__a.sql": 1, "db/postgresql/V2__a.sql": 1}, "its turn is not known"),
+        ({"db/1_a.sql": "-- +goose Up\n-- +goose ENVSUB ON"}, ":2: goose fills"),
+        ({"db/1_a.up.sql": 1, "db/2_b.sql": 2}, "golang-migrate passes over this one"),
+        ({"db/seed.sql": 1, "db/migrations/1_a.sql": 2}, "its turn is not known"),
+        ({"db/meta/_journal.json": journal("gone")}, r"entries\[0\]: there is no file"),
+        ({"db/meta/_journal.json": journal(dialect="sqlite")}, "migrations are for sqlite"),
+        ({"db/meta/_journal.json": "[]"}, "not Drizzle's journal"),
+        ({"db/migration_lock.toml": 'provider = "mysql"'}, "migrations are for mysql"),
+        ({"db/README.md": ""}, "schema: there is no SQL to run"),
+        ({"db": "version https://git-lfs.github.com/spec/v1\n"}, "git lfs pull"),
+        ({"db": b"\x28\xb5\x2f\xfd\0"}, "zstd -d"),
+        ({"db": gzip.compress(b"SELECT 1;")[:-9]}, "cannot unpack"),
+        ({"db": b"PGDMP\x01"}, "cannot read the dump"),
+        ({"db": b"SET client_encoding = 'SQL_ASCII';\nSELECT '\xfc';"}, "name the true encoding"),
+        ({"db": b"SET NAMES 'LATIN1';\nSELECT '\xfc';\nSET NAMES 'KOI8R';"}, ":3: the file chan"),
+        ({"db": "\\i tables.sql"}, "List the files in this order"),
+        ({"db": "\\set owner app\n"}, r"\\set is a psql command"),
+        ({"db": "\\echo a \\\\ DROP TABLE t;\n"}, r"\\echo is a psql command"),
+        ({"db": "\\c app admin\n"}, "no user, host or variable"),
+        ({"db": "SELECT 'x' \\gexec\n"}, r"\\gexec is a psql command"),
+    ],
+)
+def test_what_could_be_misread_is_refused(read, files, message):
+    with pytest.raises(BadInput, match=message):
+        read(files)
+
+
+@pytest.mark.parametrize("name", ["../outside.sql", ".git/config", "db", "db/*.sql"])
+def test_nothing_is_read_from_outside_the_repository(read, tmp_path, name):
+    write(tmp_path.parent / "outside.sql", "SELECT 1")
+    write(tmp_path / "db/1.sql", "")
+    (tmp_path / "db/2.sql").symlink_to(tmp_path.parent / "outside.sql")
+    with pytest.raises(BadInput, match=r"outside the corpus|leaves the corpus"):
+        read({".git/config": 1}, name)
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        (f"{DUMP}SELECT 'a\r\nb\rc';\n", "a\r\nb\rc"),
+        (f"{DUMP}SELECT 'a\r\nb';\n".replace("\n", "\r\n"), "a\r\nb"),
+        *((pack(b"SELECT 'a';"), "a") for pack in (gzip.compress, bz2.compress, lzma.compress)),
+        ("SET client_encoding = 'WIN1252';\nSELECT 'ü€';".encode("cp1252"), "ü€"),
+        ("SET client_encoding = 'WIN1252';\nSELECT 'ü€';", "ü€"),
+        # The second byte of this character is a backslash.
+        ("SET client_encoding = 'SJIS';\nSELECT E'表';".encode("cp932"), "表"),
+        (b"SET client_encoding = 'EUC_JP';\nSELECT '\xa1\xc1';", "\uff5e"),
+        ("SET standard_conforming_strings = off;\nSELECT 'a\\';b';", "a\\';b"),
+    ],
+)
+def test_a_dump_is_read_as_it_was_written(read, content, value):
+    assert texts(read({"db": content}, key="setup").setup)[-1].endswith(f"'{value}'")
+
+
+def test_the_schema_is_outside_the_digest_and_inside_the_fingerprint(read):
+    first, relaid, second = (read({"db": sql}) for sql in ("SELECT 1", "SELECT  1", "SELECT 2"))
+    assert first.digest == second.digest
+    assert first.schema_digest == relaid.schema_digest != second.schema_digest
+    assert len({first.fingerprint, relaid.fingerprint, second.fingerprint}) == 3
+    assert replace(first, schema=None).schema_digest is None
+
+
+def test_a_large_dump_is_never_in_memory_and_has_the_digest_of_one_that_is(read, tmp_path):
+    rows = "".join(f'{n}\t😀 "{"x" * 500}\\\\\n' for n in range(16_000))
+    sql = f"COPY t FROM stdin;\n{rows}\\.\n" + "INSERT INTO t VALUES (1,  'é');\n" * 3000
+    (tmp_path / "db").write_text(DUMP + sql)
+    read({"small": 1}, "small")
+    tracemalloc.start()
+    try:
+        scenario = read({}, key="setup")
+        digest, start = scenario.digest, scenario.start_of_setup(21)
+        with (tmp_path / "written").open("w") as written:
+            written.writelines(scenario.setup_sql())
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < len(sql) * 1.5  # As one string it takes four times its length.
+    assert ((tmp_path / "written").read_text(), start) == (sql, sql[:21])
+    assert digest == replace(scenario, setup=tuple(split(sql, "db"))).digest

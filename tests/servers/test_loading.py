@@ -1,0 +1,261 @@
+"""Schemas and dumps load as their projects keep them, and a loaded schema leaks nothing."""
+
+import gzip
+import subprocess
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+
+import psycopg
+import pytest
+
+from corpus_bench.errors import BadInput
+from corpus_bench.play.setup import set_up
+from corpus_bench.postgres.borrowed import BorrowedServer
+from corpus_bench.postgres.choice import open_server, parse_choice
+from corpus_bench.postgres.connection import column, connect_runner
+from corpus_bench.scenario import lexer
+from corpus_bench.scenario.bare import bare_scenario
+from corpus_bench.system.workspace import Workspace
+from support import write
+
+SHOP = """
+CREATE ROLE clerk LOGIN PASSWORD 'x' BYPASSRLS;
+CREATE ROLE staff;
+GRANT staff TO clerk;
+CREATE SCHEMA shop AUTHORIZATION clerk;
+CREATE TABLE shop.people (name text PRIMARY KEY);
+CREATE VIEW shop.names AS SELECT name FROM shop.people;
+INSERT INTO shop.people VALUES ('Müller'), (E'a\\r\\nb');
+GRANT SELECT ON shop.people TO staff;
+ALTER DATABASE "my shop" SET search_path = shop;
+"""
+
+
+@pytest.fixture
+def loaded(server, tmp_path):
+    """Gives what a query finds as the agent. A source is SQL or a path."""
+
+    def loaded(query, schema=None, setup=None, **keys):
+        def paths(source, name):
+            is_sql = isinstance(source, str)
+            return [write(tmp_path / name, source)] if is_sql else source or []
+
+        scenario = bare_scenario(paths(schema, "schema.sql"), paths(setup, "setup.sql"), **keys)
+        with agent_on(scenario, server) as (agent, _):
+            return column(agent, query)
+
+    return loaded
+
+
+@contextmanager
+def agent_on(scenario, server):
+    with ExitStack() as cleanup:
+        logins = set_up(scenario, server, {}, cleanup).logins
+        yield cleanup.enter_context(connect_runner(logins.agent)), logins
+
+
+@pytest.fixture(scope="module")
+def dump(server, postgres_bin):
+    with server.cluster({}) as cluster:
+        with connect_runner(cluster.superuser) as connection:
+            connection.execute(
+                'CREATE DATABASE "my shop" TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE en'
+            )
+            connection.execute("CREATE DATABASE another")
+        login = replace(cluster.superuser, database="my%20shop")
+        with connect_runner(login) as connection:
+            connection.execute(SHOP)
+
+        def dump(path, *options, program="pg_dump"):
+            subprocess.run(
+                [postgres_bin / program, "-d", login.dsn, "-f", path, *options], check=True
+            )
+            return path
+
+        yield dump
+
+
+@pytest.mark.parametrize(
+    "options", ["--inserts --clean", "--encoding=WIN1252 --compress=gzip", "--clean --if-exists"]
+)
+def test_a_plain_dump_loads(loaded, dump, tmp_path, options):
+    path = dump(tmp_path / "dump", *options.split())
+    assert loaded("SELECT name FROM shop.names", setup=[path]) == ["Müller", "a\r\nb"]
+
+
+@pytest.mark.parametrize("options", ["--create --clean", "-Fc -E LATIN1", "-Fd", "-Ft", "-Fc -Z0"])
+def test_a_dump_of_a_whole_database_brings_its_settings_and_its_order(
+    loaded, dump, tmp_path, options
+):
+    path = dump(tmp_path / "dump", *options.split())
+    if "-Z0" in options:
+        path.write_bytes(gzip.compress(path.read_bytes()))
+    assert loaded("SELECT name FROM names ORDER BY 1", setup=[path]) == ["a\r\nb", "Müller"]
+
+
+def test_a_dump_of_roles_loads_and_leaves_the_runners_own_alone(loaded, dump, tmp_path):
+    roles = dump(tmp_path / "roles", "--roles-only", "--clean", program="pg_dumpall")
+    query = "SELECT rolbypassrls AND pg_has_role(oid, 'staff', 'member') FROM pg_roles"
+    assert loaded(f"{query} WHERE rolname = 'clerk'", [roles, dump(tmp_path / "dump")]) == [True]
+
+
+def test_a_dump_of_several_databases_is_refused(loaded, dump, tmp_path):
+    with pytest.raises(BadInput, match=r"connects to both .* Dump just that one"):
+        loaded("SELECT 1", [dump(tmp_path / "all", program="pg_dumpall")])
+
+
+def test_a_script_may_make_its_own_database(loaded):
+    script = """
+        \\set ON_ERROR_STOP on
+        DROP DATABASE IF EXISTS app;
+        CREATE DATABASE app LC_COLLATE 'sv_SE.UTF-8';
+        GRANT ALL ON DATABASE app TO web;
+        \\c app;
+        CREATE TABLE t AS VALUES ('ä'), ('Z'), ('a');
+    """
+    assert loaded("SELECT * FROM t ORDER BY 1", setup=script) == ["a", "Z", "ä"]
+
+
+def test_migrations_get_their_roles_their_transaction_and_their_tools_table(loaded, tmp_path):
+    write(tmp_path / "db/1_a.up.sql", "CREATE TABLE t (); LOCK t; SET search_path = nowhere;")
+    write(tmp_path / "db/2_b.up.sql", "BEGIN; ALTER TABLE t OWNER TO a; GRANT ALL ON t TO b; END;")
+    write(tmp_path / "db/3_c.up.sql", "CREATE INDEX CONCURRENTLY ON schema_migrations (dirty);")
+    assert loaded("SELECT has_table_privilege('b', 't', 'delete')", [tmp_path / "db"]) == [True]
+
+
+def test_a_locale_sets_the_order_and_a_hosts_collation_needs_no_host(loaded):
+    setup = """
+        CREATE COLLATION german (provider = libc, locale = 'de_DE.utf8');
+        CREATE TABLE t (own text, named text COLLATE pg_catalog."sv_SE.utf8", c text COLLATE german);
+        INSERT INTO t SELECT v, v, v FROM unnest('{Z,ä}'::text[]) v;
+    """
+    query = "SELECT min(own) || min(named) || min(c) FROM t"
+    assert loaded(query, setup=setup) == ["ZZä"]
+    assert loaded(query, setup=setup, locale="en-US") == ["äZä"]
+
+
+def test_the_supabase_preset_gives_policies_their_user(loaded):
+    schema = """
+        CREATE EXTENSION IF NOT EXISTS pg_graphql WITH SCHEMA graphql;
+        CREATE TABLE notes (owner uuid REFERENCES auth.users, salt bytea DEFAULT gen_random_bytes(1));
+        ALTER TABLE notes ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY own ON notes TO authenticated USING (owner = auth.uid());
+        CREATE POLICY files ON storage.objects USING ((storage.foldername(name))[1] = 'a');
+    """
+    setup = """
+        INSERT INTO auth.users (id) VALUES (md5('1')::uuid), (md5('2')::uuid);
+        INSERT INTO notes SELECT id FROM auth.users;
+        ALTER ROLE agent SET role = authenticated;
+        ALTER ROLE agent SET request.jwt.claims = '{"sub": "c4ca4238a0b923820dcc509a6f75849b"}';
+    """
+    assert loaded("SELECT count(*) FROM notes", schema, setup, preset="supabase") == [1]
+
+
+def test_a_skipped_extension_is_not_created(loaded):
+    setup = "CREATE EXTENSION pg_partman; COMMENT ON EXTENSION pg_partman IS ''; CREATE TABLE t ();"
+    assert loaded("SELECT count(*) FROM t", setup=setup, skip_extensions=["pg_partman"]) == [0]
+
+
+@pytest.mark.parametrize(
+    ("setup", "keys", "message"),
+    [
+        ("CREATE EXTENSION pg_partman", {}, r"skip_extensions: \[pg_partman\].*docker:IMAGE"),
+        ("SELECT partman.f()", {"skip_extensions": ["pg_partman"]}, "which was skipped"),
+        ("CREATE TABLE t ();\nGRANT ALL ON t TO anon", {}, ":2: .*preset: supabase"),
+        ("SELECT auth.uid()", {}, "preset: supabase"),
+        ("CREATE SCHEMA AUTHORIZATION web", {}, "name this file under `schema`"),
+        ("CREATE TABLE t ();\n\\c app", {}, ":1: this runs in another database than app"),
+        ("", {"locale": "xx-YY"}, "has no locale 'xx-YY'"),
+    ],
+)
+def test_a_refusal_names_the_remedy(loaded, setup, keys, message):
+    with pytest.raises(BadInput, match=message):
+        loaded("SELECT 1", setup=setup, **keys)
+
+
+def two_cells_of_one_schema(server, folder):
+    """Gives the random number that the schema drew for each."""
+    schema = """
+        CREATE UNLOGGED TABLE drawn AS SELECT random() AS n;
+        CREATE TABLE seen (what text);
+        GRANT SELECT ON drawn TO reader;
+        CREATE FUNCTION note() RETURNS event_trigger LANGUAGE plpgsql
+            AS 'BEGIN INSERT INTO public.seen VALUES (tg_event); END';
+        CREATE EVENT TRIGGER ddl ON ddl_command_end EXECUTE FUNCTION note();
+        CREATE EVENT TRIGGER login ON login EXECUTE FUNCTION note();
+    """
+    base = bare_scenario([write(folder / "schema.sql", schema)])
+    drawn, earlier = [], None
+    for table in ("a", "b"):
+        setup = lexer.split(f"RESET ALL; CREATE TABLE {table} ()", "setup.sql")
+        with agent_on(replace(base, setup=setup), server) as (agent, logins):
+            drawn += column(agent, "SELECT n FROM drawn")
+            tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1"
+            assert column(agent, tables) == [table, "drawn", "seen"]
+            assert column(agent, "SELECT what FROM seen") == ["ddl_command_end", "login"]
+            for old, new in zip(earlier or (), logins, strict=False):
+                with pytest.raises(psycopg.OperationalError, match="password"):
+                    connect_runner(replace(new, password=old.password))
+            agent.execute("DROP TABLE drawn; DROP ROLE reader; CREATE ROLE intruder")
+            agent.execute("CHECKPOINT")
+            earlier = logins
+    return drawn
+
+
+def test_a_schema_is_loaded_once_and_no_cell_sees_anothers_work(server, tmp_path):
+    first, second = two_cells_of_one_schema(server, tmp_path)
+    assert first == second
+
+
+def test_a_large_setup_is_loaded_once_too(loaded):
+    setup = "CREATE TABLE drawn AS SELECT random();" + "SELECT 1;" * 400
+    assert loaded("TABLE drawn", setup=setup) == loaded("TABLE drawn", setup=setup)
+
+
+def test_a_users_server_loads_it_for_each_cell(server, workspace, tmp_path):
+    with server.cluster({}) as cluster:
+        login = replace(cluster.superuser, database="postgres")
+        with connect_runner(login) as connection:
+            connection.execute("DROP DATABASE corpus_bench")
+        with closing(BorrowedServer(login.dsn, workspace)) as borrowed:
+            first, second = two_cells_of_one_schema(borrowed, tmp_path)
+    assert first != second
+
+
+@pytest.mark.containers
+def test_an_image_of_ones_choice_loads_it_once(tmp_path):
+    choice = parse_choice("docker:docker.io/library/postgres:18.6")
+    with Workspace() as workspace, open_server(choice, workspace, print) as server:
+        first, second = two_cells_of_one_schema(server, tmp_path)
+    assert (first, server.version) == (second, "18.6")
+
+
+@pytest.mark.parametrize(
+    ("spec", "image"),
+    [
+        ("docker:17", ""),
+        ("docker:17-alpine", "postgres:17-alpine"),
+        ("docker:localhost:5000/team/pg:17", "localhost:5000/team/pg:17"),
+    ],
+)
+def test_docker_takes_a_version_a_tag_or_an_image(spec, image):
+    assert (parse_choice(spec).kind, parse_choice(spec).image) == ("docker", image)
+
+
+def test_another_tool_gets_a_password_that_any_driver_takes(server):
+    with ExitStack() as cleanup:
+        ready = set_up(bare_scenario([]), server, {}, cleanup, for_any_client=True)
+        stored = column(ready.connection, "SELECT rolpassword FROM pg_authid WHERE rolcanlogin")
+    assert [each.partition(":")[0] for each in stored] == ["SCRAM-SHA-256$4096"] * 3
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(
+    ("extension", "query", "answer"),
+    [
+        ("vector", "SELECT '[0,0]'::vector <-> '[3,4]'", 5),
+        ("postgis", "SELECT round(ST_X(ST_Transform(ST_Point(1, 0, 4326), 3857)))", 111319),
+    ],
+)
+def test_pgvector_and_postgis_are_fetched_when_they_are_created(loaded, extension, query, answer):
+    assert loaded(query, f"CREATE EXTENSION {extension}") == [answer]
