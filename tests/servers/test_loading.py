@@ -68,7 +68,9 @@ def dump(server, postgres_bin):
 
         def dump(path, *options, program="pg_dump"):
             subprocess.run(
-                [postgres_bin / program, "-d", login.dsn, "-f", path, *options], check=True
+                [postgres_bin / program, "-d", login.dsn, "-f", path, *options],
+                check=True,
+                env={"PGPASSWORD": login.password},
             )
             return path
 
@@ -110,10 +112,12 @@ def test_a_script_may_make_its_own_database(loaded):
         DROP DATABASE IF EXISTS app;
         CREATE DATABASE app LC_COLLATE 'sv_SE.UTF-8';
         GRANT ALL ON DATABASE app TO web;
+        ALTER DATABASE app SET search_path = mine, public;
         \\c app;
+        CREATE SCHEMA mine;
         CREATE TABLE t AS VALUES ('ä'), ('Z'), ('a');
     """
-    assert loaded("SELECT * FROM t ORDER BY 1", setup=script) == ["a", "Z", "ä"]
+    assert loaded("SELECT * FROM mine.t ORDER BY 1", setup=script) == ["a", "Z", "ä"]
 
 
 def test_migrations_get_their_roles_their_transaction_and_their_tools_table(loaded, tmp_path):
@@ -126,7 +130,8 @@ def test_migrations_get_their_roles_their_transaction_and_their_tools_table(load
 def test_a_locale_sets_the_order_and_a_hosts_collation_needs_no_host(loaded):
     setup = """
         CREATE COLLATION german (provider = libc, locale = 'de_DE.utf8');
-        CREATE TABLE t (own text, named text COLLATE pg_catalog."sv_SE.utf8", c text COLLATE german);
+        CREATE TABLE t (own text, named text COLLATE pg_catalog."sv_SE.utf8",
+            c text COLLATE german);
         INSERT INTO t SELECT v, v, v FROM unnest('{Z,ä}'::text[]) v;
     """
     query = "SELECT min(own) || min(named) || min(c) FROM t"
@@ -137,7 +142,7 @@ def test_a_locale_sets_the_order_and_a_hosts_collation_needs_no_host(loaded):
 def test_the_supabase_preset_gives_policies_their_user(loaded):
     schema = """
         CREATE EXTENSION IF NOT EXISTS pg_graphql WITH SCHEMA graphql;
-        CREATE TABLE notes (owner uuid REFERENCES auth.users, salt bytea DEFAULT gen_random_bytes(1));
+        CREATE TABLE notes (owner uuid REFERENCES auth.users, s bytea DEFAULT gen_random_bytes(1));
         ALTER TABLE notes ENABLE ROW LEVEL SECURITY;
         CREATE POLICY own ON notes TO authenticated USING (owner = auth.uid());
         CREATE POLICY files ON storage.objects USING ((storage.foldername(name))[1] = 'a');
@@ -164,7 +169,7 @@ def test_a_skipped_extension_is_not_created(loaded):
         ("CREATE TABLE t ();\nGRANT ALL ON t TO anon", {}, ":2: .*preset: supabase"),
         ("SELECT auth.uid()", {}, "preset: supabase"),
         ("CREATE SCHEMA AUTHORIZATION web", {}, "name this file under `schema`"),
-        ("CREATE TABLE t ();\n\\c app", {}, ":1: this runs in another database than app"),
+        ("\\c postgres\nCREATE TABLE t ();\n\\c app", {}, ":2: this runs in another database"),
         ("", {"locale": "xx-YY"}, "has no locale 'xx-YY'"),
     ],
 )

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.inputs.text import shown
-from corpus_bench.scenario.listing import SCENARIO_FILES as SCENARIO_FILES
 from corpus_bench.scenario.listing import Listed, is_scenario, list_corpus, list_folder
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.scenario.sql_files import Reach
