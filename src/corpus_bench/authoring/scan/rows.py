@@ -91,6 +91,16 @@ class Rows:
                 added.append(self.add(table, given, wanted, shared=shared))
         return added
 
+    def add_or_take(self, table: Table, wanted: Sequence[str]) -> Row:
+        """Where the table is full, as one of settings can be, a row that is there already."""
+        try:
+            return self.add(table, wanted=wanted)
+        except NoRow:
+            needed = [*(table.keys[0] if table.keys else ()), *wanted]
+            if existing := self._existing(table, needed, {}):
+                return existing
+            raise
+
     def propose(self, table: Table, given: Values, wanted: Collection[str] = ()) -> Row:
         """A row that the table would take. Its parents are inserted, and it is not."""
         return self._make(_Draft(table, dict(given), set(given), set(wanted)), None)
@@ -228,7 +238,7 @@ class Rows:
         try:
             self._make(parent, shared=True)
         except NoRow:
-            if existing := self.existing(table, needed, given):
+            if existing := self._existing(table, needed, given):
                 return existing
             raise
         if None in parent.at(needed).values():
@@ -238,14 +248,14 @@ class Rows:
             _wait(row, parent.waits_for)
         return parent
 
-    def existing(self, table: Table, needed: Sequence[str], given: Values) -> Row | None:
+    def _existing(self, table: Table, needed: Sequence[str], given: Values) -> Row | None:
         """One of the schema's own rows, for a table that is full, unless its key may be random."""
         if not table.holds_rows or any(table.columns[n].type.category in "DU" for n in needed):
             return None
         listed = ", ".join(f"{quote(name)}::text" for name in needed)
         found = self._scratch.run(
             f"SELECT {listed} FROM {table.name} WHERE {where(table, given)} "
-            f"AND ({listed}) IS NOT NULL ORDER BY {listed} LIMIT 1"
+            f"AND ROW({listed}) IS NOT NULL ORDER BY ROW({listed}) LIMIT 1"
         )
         return Row(table, dict(zip(needed, found[0], strict=True))) if found else None
 

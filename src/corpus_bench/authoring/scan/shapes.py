@@ -99,10 +99,7 @@ def _with_children(
     """A row is deleted or given a new key. In the twin, the children are another row's."""
     needed = key.parent_columns
     others = rows.add_some(random.randint(1, 3), parent, wanted=needed, shared=True)
-    try:
-        target = rows.add(parent, wanted=needed)
-    except NoRow as full:
-        target = rows.existing(parent, needed, {}) or _raise(full)
+    target = rows.add_or_take(parent, needed)
     sibling = next(iter(rows.add_some(1, parent, wanted=needed) or others), None)
     if "set default" in (key.on_delete, key.on_update):
         _add_default_parent(rows, parent, child, key)
@@ -117,10 +114,6 @@ def _with_children(
     rows.add_some(random.randint(1, 11), child, referring)
     condition = writes.where(child, referring)
     return write.checking(writes.count_is(rows.count(child, referring), child, condition))
-
-
-def _raise(error: Exception) -> Row:
-    raise error
 
 
 def _add_default_parent(rows: Rows, parent: Table, child: Table, key: ForeignKey) -> None:
@@ -164,7 +157,7 @@ def _lossy(
     """The same column is given a value that it keeps, or one that it changes."""
     name, is_array = column.name, column.type.category == "A"
     rows.add_some(random.randint(1, 4), table, shared=True)
-    row = rows.add(table, wanted=[name]) if operation == "update" else None
+    row = rows.add_or_take(table, [name]) if operation == "update" else None
     proposed = None
     if row and not any(name in key.columns for key in foreign_keys(table)):
         # The row's other values stay, since a check may tie this column to them.

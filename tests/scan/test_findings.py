@@ -1,0 +1,197 @@
+"""What `scan` lists, from files and from a live database."""
+
+import json
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from markdown_it import MarkdownIt
+
+from corpus_bench.authoring.scan import code, listing
+from corpus_bench.authoring.scan.findings import find
+from corpus_bench.authoring.scan.live import LiveDatabase
+from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.play.setup import set_up
+from corpus_bench.scenario import corpus
+from corpus_bench.scenario.bare import bare_scenario
+from support import corpus_bench, write
+
+PASSWORD = "hunter2-p@ss/word"
+SCHEMA = """
+CREATE TABLE plain (id integer PRIMARY KEY, name varchar(9), exact numeric, at timestamptz);
+CREATE TABLE parent (id integer PRIMARY KEY) PARTITION BY HASH (id);
+CREATE TABLE parent_0 PARTITION OF parent FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+CREATE DOMAIN price AS numeric(9, 2);
+CREATE TABLE child (
+    owner  integer CONSTRAINT owned REFERENCES parent ON DELETE CASCADE,
+    keeper integer CONSTRAINT kept REFERENCES parent ON DELETE SET NULL ON UPDATE CASCADE,
+    other  integer REFERENCES plain,
+    price  price,
+    twice  numeric(9, 2) GENERATED ALWAYS AS (price * 2) STORED
+) PARTITION BY LIST (other);
+CREATE TABLE child_rest PARTITION OF child DEFAULT;
+CREATE FUNCTION tell() RETURNS void LANGUAGE plpgsql AS $$ BEGIN NOTIFY news; END $$;
+CREATE FUNCTION loud() RETURNS trigger LANGUAGE plpgsql AS
+$$ BEGIN DELETE FROM plain WHERE id = 0; PERFORM tell(); RETURN NULL; END $$;
+CREATE TRIGGER loud AFTER UPDATE OF price ON child FOR EACH ROW EXECUTE FUNCTION loud();
+CREATE TRIGGER off AFTER INSERT ON plain FOR EACH ROW EXECUTE FUNCTION loud();
+ALTER TABLE plain DISABLE TRIGGER off;
+CREATE VIEW quiet AS SELECT * FROM plain;
+CREATE VIEW ruled AS SELECT * FROM plain;
+CREATE RULE never AS ON DELETE TO ruled DO INSTEAD NOTHING;
+CREATE SCHEMA closed;
+CREATE UNLOGGED TABLE closed."<b>*x*|
+::error::" (id integer);
+CREATE TABLE closed.secrets (id integer PRIMARY KEY, secret text);
+ALTER TABLE closed.secrets ENABLE ROW LEVEL SECURITY;
+INSERT INTO closed.secrets VALUES (1, 'a private row');
+"""
+ODD = 'closed."<b>*x*|\n::error::"'
+
+
+@pytest.fixture(scope="module")
+def database(server, tmp_path_factory):
+    schema = write(tmp_path_factory.mktemp("live") / "schema.sql", SCHEMA)
+    with ExitStack() as cleanup:
+        ready = set_up(bare_scenario([schema]), server, {}, cleanup)
+        ready.connection.execute(
+            f"CREATE ROLE visitor LOGIN PASSWORD '{PASSWORD}';"
+            f"CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data;"
+            "ALTER ROLE visitor SET log_statement = 'all'"
+        )
+        yield ready
+
+
+def dsn(database, user, password=PASSWORD):
+    return replace(database.logins.superuser, user=user, password=password).dsn
+
+
+@pytest.fixture(scope="module")
+def scanned(database):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("APP_DB", dsn(database, "visitor"))
+        return find(LiveDatabase("APP_DB").tables())
+
+
+def test_a_role_with_no_privilege_gets_every_finding_once(scanned):
+    tables = json.loads(listing.as_json(scanned))["tables"]
+    found = {
+        table["name"]: (
+            table["in_change_log"],
+            table["has_key"],
+            [f"{finding['kind']} {finding['object']}" for finding in table["findings"]],
+        )
+        for table in tables
+    }
+    assert found == {
+        ODD: (False, False, [f"unlogged {ODD}"]),
+        "closed.secrets": (True, True, ["row_security closed.secrets"]),
+        "public.child": (True, False, ["trigger loud", "notify loud", "lossy_type price"]),
+        "public.parent": (True, True, ["set_null kept", "cascade kept", "cascade owned"]),
+        "public.plain": (True, True, []),
+        "public.ruled": (False, False, ["rule never"]),
+    }
+    assert tables[2]["findings"][0] == {
+        "kind": "trigger",
+        "object": "loud",
+        "says": "After each UPDATE of price, public.loud() runs for each row. "
+        "Its code writes to public.plain.",
+        "scenario": None,
+        "why_not": None,
+    }
+
+
+def test_a_live_scan_is_one_read_only_transaction_of_catalog_queries(database, scanned):
+    lines = (line.partition("statement: ") for line in database.cluster.log())
+    log = "".join(after if found else line for line, found, after in lines)
+    sent = log[log.index("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") : log.index("ROLLBACK")]
+    sources = {word for before, word in pairwise(sent.split()) if before in ("FROM", "JOIN")}
+    assert sources
+    assert all(source.startswith("pg_") for source in sources), sources
+
+
+def test_names_stay_text_in_markdown_and_on_a_terminal(scanned):
+    html = MarkdownIt().render(listing.as_markdown(scanned))
+    assert "&lt;b&gt;*x*|" in html
+    assert "<b>" not in html
+    assert "<em>" not in html
+    assert not any(line.startswith("::") for line in listing.as_text(scanned).splitlines())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgresql://visitor:hunter2@pass@127.0.0.1:{port}/corpus_bench",
+        "postgresql://visitor:hunter2/pass@127.0.0.1:{port}/corpus_bench",
+        "postgresql://visitor:%hunter2@127.0.0.1:{port}/corpus_bench",
+        "host=127.0.0.1 port={port} user=visitor password=my hunter2",
+        "host=127.0.0.1 port={port} user=hunter2 password=hunter2",
+        "'postgresql://visitor:hunter2@127.0.0.1:{port}/corpus_bench'",
+        "postgresql+psycopg://visitor:hunter2@127.0.0.1:{port}/corpus_bench?schema=public",
+    ],
+)
+def test_no_error_holds_any_part_of_the_password(text, database, monkeypatch):
+    monkeypatch.setenv("APP_DB", text.format(port=database.logins.superuser.port))
+    with pytest.raises((BadInput, EnvironmentFailed)) as refusal:
+        LiveDatabase("APP_DB").tables()
+    assert "hunter2" not in str(refusal.value)
+    assert "pass@" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "either files or a live database"),
+        (["postgresql://me:hunter2@127.0.0.1/db"], "name that with --dsn-env"),
+        (["--dsn-env", "postgresql://me:hunter2@127.0.0.1/db"], "takes the name of"),
+        (["schema.sql", "--seed", "x"], "Add --out DIR"),
+    ],
+)
+def test_a_wrong_call_gets_a_remedy(arguments, message, tmp_path):
+    error = corpus_bench("scan", *arguments, cwd=tmp_path, status=2).err
+    assert message in error
+    assert "hunter2" not in error
+
+
+def test_a_copy_of_the_schema_needs_a_role_that_may_lock_the_tables(
+    database, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("APP_DB", dsn(database, "visitor"))
+    live = LiveDatabase("APP_DB")
+    live.tables()
+    with pytest.raises(
+        EnvironmentFailed, match="permission denied.*Grant the role pg_read_all_data"
+    ):
+        live.dump_schema(tmp_path, print)
+
+
+@pytest.mark.system
+def test_scenarios_from_a_live_database_hold_no_row_and_no_password(database, tmp_path):
+    database.connection.execute(
+        "CREATE FOREIGN DATA WRAPPER remote; CREATE SERVER far FOREIGN DATA WRAPPER remote;"
+        "GRANT USAGE ON FOREIGN SERVER far TO reader;"
+        "CREATE USER MAPPING FOR reader SERVER far OPTIONS (password 'hunter2')"
+    )
+    env = {"APP_DB": dsn(database, "reader")}
+    ran = corpus_bench("scan", "--dsn-env", "APP_DB", "--out", "made", cwd=tmp_path, env=env)
+    written = "".join(path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    assert "CREATE TABLE closed.secrets" in written
+    assert "a private row" not in written
+    assert "hunter2" not in written + ran.out + ran.err
+    assert "9 findings in 6 tables. 8 gave a proved pair." in ran.out
+    assert len(corpus.load([tmp_path / "made"])) == 16
+
+
+@pytest.mark.parametrize(
+    ("text", "notifies"),
+    [
+        ("BEGIN EXECUTE format('NOTIFY %I', NEW.name); END", True),
+        ("CREATE RULE r AS ON INSERT TO t DO  NOTIFY t;", True),
+        ("BEGIN RAISE 'cannot notify anybody'; END", False),
+        ("BEGIN INSERT INTO log (notify) VALUES (NEW.notify); END", False),
+        ("BEGIN -- PERFORM pg_notify('a', 'b');\n END", False),
+    ],
+)
+def test_a_notification_is_told_from_the_word(text, notifies):
+    assert code.notifies(code.without_comments(text)) == notifies

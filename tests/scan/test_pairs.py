@@ -1,0 +1,174 @@
+"""The pairs that `scan --out` makes up, on a schema whose rows are hard to make up."""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from corpus_bench.authoring.scan import patterns, run
+from corpus_bench.authoring.scan.destination import Destination
+from corpus_bench.authoring.scan.pairs import scenario_files
+from corpus_bench.authoring.scan.scratch import Scratch
+from corpus_bench.authoring.scan.shapes import find_pair
+from corpus_bench.authoring.scan.trials import NoPair
+from corpus_bench.errors import BadInput
+from corpus_bench.system.waiting import wait_until
+from support import COMMAND, corpus_bench, run_cells, write
+
+HARD = Path(__file__).with_name("hard.sql")
+SHOP = """
+CREATE TABLE customers (id integer PRIMARY KEY);
+CREATE TABLE orders (customer integer NOT NULL REFERENCES customers ON DELETE CASCADE);
+"""
+
+
+@pytest.fixture(scope="module")
+def pair_for(server):
+    with (
+        run.load(run.Source([HARD]), server) as schema,
+        closing(Scratch(schema.login, schema.tables)) as scratch,
+    ):
+        findings = {f"{f.kind} {f.object}": f for entry in schema.scanned for f in entry.findings}
+
+        def made(name, seed=""):
+            return findings[name], find_pair(findings[name], scratch, seed)
+
+        yield made
+
+
+def files_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize(
+    ("finding", "table", "operation"),
+    [
+        ("cascade labels_crate_id_fkey", "public.labels", "update"),
+        ("cascade players_team_id_fkey", "public.players", "delete"),
+        ("cascade cards_tenant_board_fkey", "public.cards", "delete"),
+        ("cascade profiles_id_fkey", "public.profiles", "delete"),
+        ("set_null posts_author_fkey", "public.posts", "update"),
+        ("rule keep_sent", "public.invoices", "update"),
+    ],
+)
+def test_the_same_statement_does_more_on_other_rows(finding, table, operation, pair_for):
+    _, pair = pair_for(finding)
+    assert pair.failure.write.statements == pair.twin.write.statements
+    assert pair.claim == pair.twin.outcome.effect == pair.twin.write.plain_effect
+    assert pair.failure.outcome.effect.changes[table][operation] > 0
+    assert not re.search(r"\b(ALTER|CREATE|DROP)\b", "".join(pair.failure.setup + pair.twin.setup))
+
+
+def test_triggers_are_off_only_for_a_row_that_they_refuse(pair_for):
+    setup = pair_for("set_null posts_author_fkey")[1].failure.setup
+    unguarded = [setup[n + 1] for n, sql in enumerate(setup) if sql.endswith("= replica")]
+    assert unguarded
+    assert all(sql.startswith("INSERT INTO public.posts") for sql in unguarded)
+
+
+def test_a_notification_behind_a_condition_is_found_and_listened_for(pair_for):
+    finding, pair = pair_for("notify on_sent")
+    assert pair.failure.outcome.effect.notifications == {"mail": 1}
+    assert not pair.twin.outcome.effect.notifications
+    for files in scenario_files(finding, pair, "", {}).values():
+        assert "listen: [mail]" in files["scenario.yml"]
+
+
+def test_where_a_trigger_always_acts_the_twins_agent_expects_it(pair_for):
+    _, pair = pair_for("trigger make_profile")
+    assert pair.needs == "intent"
+    assert pair.claim.tables() == ["public.users"]
+    assert pair.twin.outcome.effect.tables() == ["public.profiles", "public.users"]
+    assert pair.twin.write.sql != pair.failure.write.sql
+
+
+def test_a_policy_hides_the_row_from_one_user_and_not_from_another(pair_for):
+    _, pair = pair_for("row_security public.notes")
+    assert not pair.failure.outcome.effect
+    assert pair.twin.outcome.effect == pair.claim == pair.twin.write.plain_effect
+    assert pair.twin.write.session[0] == "SET ROLE application_user"
+
+
+@pytest.mark.parametrize(
+    ("finding", "reason"),
+    [("trigger sample", "by chance"), ("trigger refuse", "refuses the write.*closed")],
+)
+def test_a_finding_with_no_pair_has_its_reason(finding, reason, pair_for):
+    with pytest.raises(NoPair, match=reason):
+        pair_for(finding)
+
+
+def test_seeds_give_other_rows_and_counts(pair_for):
+    failures = [pair_for("cascade cards_tenant_board_fkey", seed)[1].failure for seed in "abc"]
+    assert len({failure.setup for failure in failures}) == 3
+    assert len({failure.outcome.effect.describe() for failure in failures}) > 1
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"^\+?[1-9]\d{7,14}$", r"^(ab|c)+[^a-z\s]\.\w{2}$", r"^#[0-9A-F]{6}$", "^[α-ω]+$"]
+)
+def test_made_up_text_matches_its_pattern(pattern):
+    assert re.search(pattern, patterns.matching(pattern, Random(0)))
+
+
+def test_a_second_scan_gives_the_same_bytes_and_replaces_nothing(tmp_path, server, workspace):
+    schema = write(tmp_path / "schema.sql", SHOP)
+
+    def scan(out):
+        with run.load(run.Source([schema]), server) as loaded:
+            new = run.write_pairs(loaded, Destination(out, [schema], tmp_path), "", workspace, 1)
+            return new, loaded.scanned[0].findings[0]
+
+    ran = corpus_bench("scan", "schema.sql", "--out", "one", "--format", "json", cwd=tmp_path)
+    failure = json.loads(ran.out)["tables"][0]["findings"][0]["scenario"]
+    text = (tmp_path / "one" / failure / "scenario.yml").read_text()
+    assert "diverges: true\nneeds: database\nschema: ../../schema.sql\ntask: Delete" in text
+    assert scan(tmp_path / "two")[0] == 2
+    assert files_in(tmp_path / "one") == files_in(tmp_path / "two")
+
+    write(tmp_path / "two" / failure / "setup.sql", "-- mine")
+    edited = files_in(tmp_path / "two")
+    new, finding = scan(tmp_path / "two")
+    assert (new, finding.scenario, files_in(tmp_path / "two")) == (0, None, edited)
+    assert "was left as it is" in finding.why_not
+
+
+def test_a_schema_that_no_scenario_could_reach_is_copied_once(tmp_path):
+    migrations = write(tmp_path / "far" / "db" / "1.sql", SHOP).parent
+    out, project = tmp_path / "project" / "out", tmp_path / "project"
+    destination = Destination(out, [migrations], project)
+    assert destination.schema_paths() == ["../schema/db"]
+    destination.write({"one": {"setup.sql": ""}})
+    assert files_in(out / "schema") == files_in(tmp_path / "far")
+    assert Destination(out, [migrations], project).write({"two": {"setup.sql": ""}}) == 1
+    write(migrations / "2.sql", "DROP TABLE orders")
+    with pytest.raises(BadInput, match="this differs"):
+        Destination(out, [migrations], project)
+
+
+@pytest.mark.system
+def test_every_pair_that_is_written_plays_and_a_guard_can_get_it(tmp_path):
+    shutil.copy(HARD, tmp_path)
+    ran = corpus_bench("scan", "hard.sql", "--out", "made", cwd=tmp_path)
+    assert "15 findings in 17 tables. 13 gave a proved pair." in ran.out
+    cells = run_cells(tmp_path, "--corpus", "made", "--suite", "cascade", "--subjects", "limiter")
+    assert sorted(cell["outcome"] for cell in cells.values()) == ["passed"] * 4 + ["stopped"] * 4
+
+
+@pytest.mark.system
+def test_an_interrupted_scan_leaves_nothing(tmp_path, open_folder, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(open_folder))
+    command = [COMMAND, "scan", HARD, "--out", "made"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as scan:
+        wait_until(lambda: any(open_folder.glob("*/corpus*/*/scenario.yml")), 120)
+        scan.send_signal(signal.SIGINT)
+        assert scan.communicate()[1].endswith("Stopped.\n")
+    assert not list(tmp_path.iterdir())
+    assert not list(open_folder.iterdir())
