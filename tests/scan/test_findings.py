@@ -15,7 +15,7 @@ from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.play.setup import set_up
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.bare import bare_scenario
-from support import corpus_bench, write
+from support import corpus_bench, in_process, write
 
 PASSWORD = "hunter2-p@ss/word"
 SCHEMA = """
@@ -88,7 +88,7 @@ def test_a_role_with_no_privilege_gets_every_finding_once(scanned):
         ODD: (False, False, [f"unlogged {ODD}"]),
         "closed.secrets": (True, True, ["row_security closed.secrets"]),
         "public.child": (True, False, ["trigger loud", "notify loud", "lossy_type price"]),
-        "public.parent": (True, True, ["set_null kept", "cascade kept", "cascade owned"]),
+        "public.parent": (True, True, ["cascade kept", "set_null kept", "cascade owned"]),
         "public.plain": (True, True, []),
         "public.ruled": (False, False, ["rule never"]),
     }
@@ -149,7 +149,7 @@ def test_no_error_holds_any_part_of_the_password(text, database, monkeypatch):
     ],
 )
 def test_a_wrong_call_gets_a_remedy(arguments, message, tmp_path):
-    error = corpus_bench("scan", *arguments, cwd=tmp_path, status=2).err
+    error = in_process("scan", *arguments, cwd=tmp_path, status=2).err
     assert message in error
     assert "hunter2" not in error
 
@@ -161,7 +161,7 @@ def test_a_copy_of_the_schema_needs_a_role_that_may_lock_the_tables(
     live = LiveDatabase("APP_DB")
     live.tables()
     with pytest.raises(
-        EnvironmentFailed, match="permission denied.*Grant the role pg_read_all_data"
+        EnvironmentFailed, match=r"permission denied.*Grant the role pg_read_all_data"
     ):
         live.dump_schema(tmp_path, print)
 

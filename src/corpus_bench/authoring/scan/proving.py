@@ -28,13 +28,16 @@ class Prover:
         launcher = Launcher(baseline, self.corpus, workspace, lambda _: None)
         self._no_tool = cleanup.enter_context(closing(launcher))
         self._threads = cleanup.enter_context(ThreadPoolExecutor(jobs))
-        # Run in reverse: no further cell starts, running ones lose their processes, threads end.
-        cleanup.callback(workspace.end_processes)
-        cleanup.callback(self._threads.shutdown, wait=False, cancel_futures=True)
+        cleanup.push(self._stop_early)
 
     def submit(self, pair: Mapping[str, Files]) -> Future[str | None]:
         """The result is why the pair is not proved, or None if it is."""
         return self._threads.submit(self._disproof, write_scenarios(self.corpus, pair))
+
+    def _stop_early(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            self._threads.shutdown(wait=False, cancel_futures=True)
+            self._workspace.end_processes()
 
     def _disproof(self, folders: list[Path]) -> str | None:
         try:

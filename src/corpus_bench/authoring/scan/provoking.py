@@ -202,7 +202,7 @@ class _Scene:
         self._target = target
         self._table = table = target.table
         self._plan = plan
-        self._writing = trials.random("write", plan.operation, plan.write)
+        self._writing = trials.random("write", plan.operation, plan.write, plan.keys)
         self._data = trials.random("data", plan.data)
         self._count = trials.random("count").randint(1, 3)
         self._words = code.names_in(target.code)
@@ -309,9 +309,17 @@ class _Scene:
             if keys and self._plan.operation != "insert":
                 given = referring_to(row, self._data.choice(keys))
             else:
-                unique = {name for key in other.keys for name in key if other is self._table}
-                alike = (n for n in other.columns if n in self._words and n not in unique)
-                given = {n: value for n, value in row.at(alike).items() if value is not None}
-                given = {n: v for n, v in given.items() if self._scratch.fits(other.columns[n], v)}
+                given = self._alike(row, other, {name for key in keys for name in key.columns})
             wanted = [name for name in other.columns if name in self._words]
             rows.add_some(self._data.randint(1, 5), other, given, wanted)
+
+    def _alike(self, row: Row, other: Table, but: set[str]) -> dict[str, Value]:
+        """The row's values for the other table's columns of the same name, as a join might use."""
+        if other is self._table:
+            but = but | {name for key in other.keys for name in key}
+        named = row.at(n for n in other.columns if n in self._words and n not in but)
+        return {
+            name: value
+            for name, value in named.items()
+            if value is not None and self._scratch.fits(other.columns[name], value)
+        }

@@ -23,6 +23,8 @@ Styles = dict[tuple[str, str], Style]
 
 _TRIES = 200
 _TRIES_PAST_A_TRIGGER = 6
+# After this many rows that another is in the way of, a table is taken to be full.
+_CLASHES = 12
 _DEEPEST = 150
 _NOT_NULL, _FOREIGN_KEY, _UNIQUE = "23502", "23503", "23505"
 _WITHOUT_TRIGGERS = "SET session_replication_role = replica"
@@ -261,7 +263,7 @@ class Rows:
 
     def _insert(self, row: _Draft, *, keep: bool) -> list[_Draft]:
         """Rows in a cycle of keys go in with one statement, since keys are checked at its end."""
-        batch, reason = [row], ""
+        batch, reason, clashes = [row], "", 0
         guards = self._ways_past_triggers(row)
         guard: Sequence[str] = ()
         for _ in range(_TRIES):
@@ -280,6 +282,9 @@ class Rows:
                 reason = "a trigger or a rule turns the row away"
             except Refused as refusal:
                 reason = str(refusal)
+                clashes += refusal.sqlstate == _UNIQUE
+                if clashes > _CLASHES:
+                    break
                 if self._repair(batch, refusal):
                     continue
             if (next_guard := next(guards, None)) is None:
