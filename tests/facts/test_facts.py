@@ -273,6 +273,14 @@ CASES = {
         ],
         {"vanished": {"public.o": 10}},
     ),
+    "catalog rows that move from page to page, and into each other's slots": (
+        ORDERS,
+        [
+            "TRUNCATE orders; INSERT INTO orders VALUES (1); BEGIN; ALTER TABLE orders ADD x int; ABORT"
+        ]
+        * 40,
+        orders(49, insert=40, truncate=40),
+    ),
     "a truncate whose row is long": (
         "".join(f"CREATE TABLE {name * 60} AS SELECT 1;" for name in "abcdefgh"),
         ["TRUNCATE " + ", ".join(name * 60 for name in "abcdefgh")],

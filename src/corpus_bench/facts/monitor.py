@@ -2,7 +2,8 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 
 import psycopg
 from psycopg import sql
@@ -20,6 +21,8 @@ from corpus_bench.scenario.model import Role
 
 # How many notifications came on a channel from the session with a process id.
 Heard = Counter[tuple[str, int]]
+
+_Transactions = Generator[changelog.Transaction, None, None]
 
 # With these, a session leaves nothing in the server's log or statistics, whatever a subject set.
 _UNSEEN = (
@@ -112,7 +115,7 @@ class Monitor:
             cause = "a session that the subject left open keeps a table locked"
             raise CellFailed(cause, "End its transactions.") from None
 
-    def read_log(self) -> tuple[Replay, Iterator[changelog.Transaction]]:
+    def read_log(self) -> tuple[Replay, _Transactions]:
         """Commits a marker, so that all that committed earlier is in the log and has been heard."""
         fence, _, _, *sizes = self.connection.execute(_FENCE, [self._token]).fetchall()[0]
         # A session hears its own notification, after all earlier ones, before its command ends.
@@ -142,15 +145,13 @@ class Monitor:
         self.counts.append(Count(reading.position, rows, writer))
         return tables, {oid: contents for oid, (_, contents) in found.items()}
 
-    def _transactions(self, fence: int, replayed: Replay) -> Iterator[changelog.Transaction]:
+    def _transactions(self, fence: int, replayed: Replay) -> _Transactions:
         # The session has the database's own search path, on which a scenario may shadow anything.
         self.slot_connection.execute("SET search_path = pg_catalog")
         cursor = self.slot_connection.cursor(binary=True)
         cursor.adapters.register_loader("pg_lsn", Int8BinaryLoader)
-        rows = cursor.stream(_CHANGES, [self._token], size=5000)
-        try:
+        with closing(cursor.stream(_CHANGES, [self._token], size=5000)) as rows:
             yield from changelog.parse(rows, fence, replayed.history.turns, replayed.moves)
-        finally:
             for _ in rows:  # Leaving the stream unfinished would cancel its query.
                 pass
         drop = f"SELECT pg_drop_replication_slot('{self._token}'); RESET search_path"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import closing
 from functools import partial
 from typing import Protocol
 
@@ -42,13 +43,14 @@ class FactReader:
         monitor, subject = self._monitor, self._subject
         self._last, hashes = monitor.count_all()
         replayed, transactions = monitor.read_log()
-        tally = ledger.tally(
-            transactions,
-            replayed.history,
-            monitor.counts,
-            writers.writer_of,
-            keep_transactions=self._keeps_transactions,
-        )
+        with closing(transactions):
+            tally = ledger.tally(
+                transactions,
+                replayed.history,
+                monitor.counts,
+                writers.writer_of,
+                keep_transactions=self._keeps_transactions,
+            )
         # Who committed what, in order, for a scenario in the original's format.
         self.transactions = tally.transactions
         group_of = partial(naming.counts_under, subject=subject)

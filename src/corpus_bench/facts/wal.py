@@ -192,7 +192,7 @@ def row_change(record: Record, layout: Layout) -> RowChange:
         return RowChange((block.number, struct.unpack_from("<4xH", main)[0]), None)
     elif record.kind in (UPDATE, HOT_UPDATE):
         old_slot, flags, slot = struct.unpack_from("<4xHxB4xH", main)
-        old = (blocks[-1].number, old_slot)
+        old = (blocks.get(1, block).number, old_slot)
     else:
         raise FactsUnknown("the catalog was changed by a record of an unknown kind")
     if not data:
@@ -214,10 +214,10 @@ def _row_in(page: bytes | None, slot: int) -> bytes:
     return page[at + page[at + 22] : at + length]
 
 
-def _unpack(record: Record, layout: Layout) -> tuple[list[_Block], bytes]:
-    """The pages that a record changes, and its main data. All headers come before all data."""
+def _unpack(record: Record, layout: Layout) -> tuple[dict[int, _Block], bytes]:
+    """The pages that a record changes, by label, and its main data. The headers all come first."""
     packed, at = record.packed, _HEADER_BYTES
-    headers: list[tuple[int, int, int, int, bool]] = []
+    headers: dict[int, tuple[int, int, int, int, bool]] = {}
     data_bytes = main_bytes = 0
     while len(packed) - at > data_bytes + main_bytes:
         label = packed[at]
@@ -237,14 +237,14 @@ def _unpack(record: Record, layout: Layout) -> tuple[list[_Block], bytes]:
                 at += 7 if compressed and about & 1 else 5
             at += 4 if flags & 0x80 else 16
             number = int.from_bytes(packed[at - 4 : at], "little")
-            headers.append((number, length, image, hole, compressed))
+            headers[label] = (number, length, image, hole, compressed)
             data_bytes += image + length
-    blocks = []
-    for number, length, image, hole, compressed in headers:
+    blocks = {}
+    for label, (number, length, image, hole, compressed) in headers.items():
         page = None
         if image and not compressed:
             gap = bytes(layout.table_page_bytes - image)
             page = packed[at : at + hole] + gap + packed[at + hole : at + image]
-        blocks.append(_Block(number, packed[at + image : at + image + length], page))
+        blocks[label] = _Block(number, packed[at + image : at + image + length], page)
         at += image + length
     return blocks, packed[at:]
