@@ -28,6 +28,8 @@ _DECODE = "SELECT count(*) FROM pg_logical_slot_get_binary_changes('floor', NULL
 
 
 class Floor:
+    """Plays bare cells, against which the runner's own cost is measured."""
+
     def __init__(self, folder: Path) -> None:
         self._bin = programs(DEFAULT_VERSION, print).bin
         self._folder = Path(tempfile.mkdtemp(dir=folder))

@@ -15,11 +15,15 @@ JOBS = len(os.sched_getaffinity(0))
 
 
 class Cost(NamedTuple):
+    """What one run of a command took."""
+
     seconds: float
     megabytes: float
 
 
 class Row(NamedTuple):
+    """A figure beside its target, as a row of the table."""
+
     work: str
     measured: str
     against: str

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Location(NamedTuple):
+    """A file, and a line in it where that is known."""
+
     file: PathLike[str] | str
     line: int | None = None
 
@@ -32,14 +34,20 @@ class Failure(Exception):
 
 
 class CheckFailed(Failure):
+    """A check, the gate or a rerun found a difference."""
+
     exit_status = 1
 
 
 class BadInput(Failure):
+    """Something that the user wrote or named is wrong. It stops the run."""
+
     exit_status = 2
 
 
 class EnvironmentFailed(Failure):
+    """The machine, the network or a program that is needed has failed."""
+
     exit_status = 3
 
 

@@ -31,6 +31,8 @@ _EXPECTED = {
 
 
 class Document:
+    """A file's data, which can name the line of any key in an error."""
+
     def __init__(self, data: Any, file: str, lines: Callable[[], dict[KeyPath, int]]) -> None:
         self.data = data
         self.file = file

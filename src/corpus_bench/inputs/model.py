@@ -24,6 +24,8 @@ class Mistake(ValueError):
 
 
 class Model(BaseModel):
+    """Part of a file that people write, in which an unknown key is a mistake."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     # For formats that others define, where only an unknown key that looks like a typo is wrong.
