@@ -98,4 +98,5 @@ def test_nothing_that_the_other_writer_does_counts(bench, seed):
         steps.append(agents)
     facts = bench.watch(steps, ORDERS + LINK + THEIRS + LOGINS, listen=["news"]).facts
     agents_own = {"public.logins": {"insert": 1}, **ONE_UPDATE["changes"]}
-    assert (facts.effect.as_json(), facts.end_state) == ({"changes": agents_own}, {})
+    assert facts.effect.as_json() == {"changes": agents_own}
+    assert (facts.end_state, facts.unlogged_changes) == ({}, [])

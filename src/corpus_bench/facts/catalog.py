@@ -1,20 +1,19 @@
 """What the runner reads from the database itself: its tables, their rows and its sequences."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import psycopg
 
 from corpus_bench.facts.history import FIRST_USER_ID, Catalog, Entry, Source
-from corpus_bench.facts.replay import File, Reading
+from corpus_bench.facts.replay import Reading
 from corpus_bench.postgres.connection import Connection
 
-_POSITION = "pg_current_wal_insert_lsn() - '0/0'"
 _SOURCES: tuple[Source, ...] = ("pg_class", "pg_inherits", "pg_namespace")
 _DATABASE = "(SELECT oid FROM pg_database WHERE datname = current_database())"
-_FILES = ", ".join([_DATABASE, *(f"pg_relation_filenode('{source}')" for source in _SOURCES)])
+_FILES = ", ".join(f"pg_relation_filenode('{source}')" for source in _SOURCES)
 _READING = f"""
-SELECT {_POSITION}, {_FILES}, json_agg(json_build_array(
+SELECT pg_current_wal_insert_lsn() - '0/0', {_DATABASE}, {_FILES}, json_agg(json_build_array(
          source, ctid::text, id::int8, name, under::int8, kind, logged))
 FROM (SELECT 'pg_class', ctid, oid, relname, relnamespace, relkind::text, relpersistence = 'p'
       FROM pg_class WHERE relkind IN ('r', 'p', 'm') AND relpersistence <> 't'
@@ -40,21 +39,18 @@ _RELATIONS_A_QUERY = 100
 
 def read_catalogs(connection: Connection) -> Reading:
     """It waits for no lock."""
-    position, *files, rows = connection.execute(_READING).fetchall()[0]
+    position, database, *files, rows = connection.execute(_READING).fetchall()[0]
     entries = {}
     for source, ctid, oid, *entry in rows:
         page, slot = ctid.strip("()").split(",")
         entries[source, (int(page), int(slot))] = (oid, Entry(*entry))
-    return Reading(int(position), _by_file(files), entries)
+    by_file = {(database, file): source for file, source in zip(files, _SOURCES, strict=True)}
+    return Reading(int(position), by_file, entries)
 
 
-def catalog_files(connection: Connection) -> dict[File, Source]:
-    return _by_file(connection.execute(f"SELECT {_FILES}").fetchall()[0])
-
-
-def _by_file(numbers: Sequence[int]) -> dict[File, Source]:
-    database, *files = numbers
-    return {(database, file): source for file, source in zip(files, _SOURCES, strict=True)}
+def were_rewritten(connection: Connection, reading: Reading) -> bool:
+    files = connection.execute(f"SELECT {_FILES}").fetchall()[0]
+    return list(files) != [file for _, file in reading.files]
 
 
 def locked_relations(connection: Connection) -> set[int]:
@@ -62,11 +58,11 @@ def locked_relations(connection: Connection) -> set[int]:
 
 
 def count_rows(
-    connection: Connection, tables: Catalog, skip: Collection[int] = (), *, hashed: bool
+    connection: Connection, tables: Catalog, skip: Collection[int]
 ) -> dict[int, tuple[int, str]]:
-    """Each table's row count and, if asked for, a hash of its contents."""
+    """Each table's row count and a hash of its contents."""
     countable = {oid: t.name for oid, t in tables.items() if t.kind == "r" and oid not in skip}
-    content = "concat(sum(hashtextextended(ROW(t.*)::text, 0)))" if hashed else "''"
+    content = "concat(sum(hashtextextended(ROW(t.*)::text, 0)))"
     try:
         found = list(_from_each(connection, f"count(*), {content}", countable))
     except psycopg.DataError:
@@ -75,9 +71,7 @@ def count_rows(
     return {oid: (rows, digest) for oid, rows, digest in found}
 
 
-def read_sequences(
-    connection: Connection, skip: Collection[int] = ()
-) -> dict[int, tuple[str, str]]:
+def read_sequences(connection: Connection, skip: Collection[int]) -> dict[int, tuple[str, str]]:
     """Each sequence's name, and where it stands."""
     names = {oid: name for oid, name in connection.execute(_SEQUENCES) if oid not in skip}
     return {

@@ -32,11 +32,16 @@ Definitions = Mapping[str, Definition]
 
 def describe(connection: Connection) -> Definitions:
     rows = connection.execute(_DEFINITIONS)
-    return {name: Definition(home, _short(text), _short(stamp)) for name, home, text, stamp in rows}
+    return {
+        name: Definition(home, _short(text), _short(stamp))
+        for name, home, text, stamp in rows
+        if name
+    }
 
 
-def _short(text: str) -> str:
-    return short_digest(text) if len(text) > _LONGEST_TEXT else text
+def _short(text: str | None) -> str:
+    # An object that is being dropped at this moment has no text.
+    return short_digest(text) if text and len(text) > _LONGEST_TEXT else text or ""
 
 
 def differing(before: Definitions, after: Definitions) -> list[str]:

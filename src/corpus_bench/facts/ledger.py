@@ -5,13 +5,14 @@ holds when it is truncated or dropped has vanished, and so has what the next cou
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corpus_bench.facts.changelog import Transaction, Write
 from corpus_bench.facts.history import History, Moment, Table
 from corpus_bench.facts.model import FactsUnknown
+from corpus_bench.facts.replay import Replay
 from corpus_bench.scenario.effect import Effect, Operation
 from corpus_bench.scenario.model import Role
 
@@ -20,13 +21,16 @@ WriterOf = Callable[[int, int], Role | None]
 
 
 class Count(NamedTuple):
-    """Each table's rows: at the start, at the end and wherever the writer changes."""
+    """The database at the start, at the end, or where the writer changes."""
 
     position: int
-    # A locked table has no count.
-    rows: Mapping[int, int]
     # Whose steps ran since the count before this one.
-    writer: Role = "agent"
+    writer: Role
+    # What an open transaction had locked is left out of the two below.
+    locked: Collection[int]
+    rows: Mapping[int, int]
+    # A hash of each table's contents, and where each sequence stands.
+    contents: Mapping[int, str]
 
 
 @dataclass
@@ -39,17 +43,16 @@ class Work:
     vanished: Counter[str] = field(default_factory=Counter)
     # Rows that an UPDATE moved between partitions, each logged as a delete and an insert.
     moved: Counter[str] = field(default_factory=Counter)
-    xids: set[int] = field(default_factory=set)
 
     def add(self, other: "Work") -> None:
         for table, counts in other.changes.items():
             self.changes[table].update(counts)
         self.vanished.update(other.vanished)
         self.moved.update(other.moved)
-        self.xids |= other.xids
 
-    def effect(self) -> Effect:
-        return Effect(changes=dict(self.changes), vanished=self.vanished)
+    def effect(self, notifications: Mapping[str, int] | None = None) -> Effect:
+        heard = dict(notifications or {})
+        return Effect(changes=dict(self.changes), vanished=self.vanished, notifications=heard)
 
 
 @dataclass
@@ -58,43 +61,67 @@ class Tally:
 
     by_writer: defaultdict[Role | None, Work] = field(default_factory=lambda: defaultdict(Work))
     transactions: list[tuple[Role, Effect]] = field(default_factory=list)
+    # The writers that changed any catalog.
+    definers: set[Role | None] = field(default_factory=set)
     # Each table that anyone's logged change touched, as it stood then.
     written: dict[tuple[int, Table], None] = field(default_factory=dict)
 
 
 def tally(
     transactions: Iterable[Transaction],
-    history: History,
+    replayed: Replay,
     counts: Sequence[Count],
     writer_of: WriterOf,
     *,
     keep_transactions: bool = False,
 ) -> Tally:
-    ledger = _Ledger(history, counts)
+    ledger = _Ledger(replayed.history, counts)
     for transaction in transactions:
         xid, position = transaction.xid, transaction.committed_at
         if counts[0].position < position <= counts[-1].position:
             ledger.pass_counts(before=position)
             work, writer = ledger.enter(transaction), writer_of(xid, position)
             ledger.tally.by_writer[writer].add(work)
+            if xid in replayed.definers:
+                ledger.tally.definers.add(writer)
             if keep_transactions and writer and work.changes:
                 ledger.tally.transactions.append((writer, Effect(changes=dict(work.changes))))
-        history.commit(xid, position)
+        replayed.history.commit(xid, position)
     ledger.pass_counts(before=counts[-1].position + 1)
     return ledger.tally
+
+
+def changed_by_agent(counts: Sequence[Count]) -> set[int]:
+    """The tables and sequences whose contents changed while the agent could have changed them."""
+    contents, changed = dict(counts[0].contents), set()
+    for count, holders in _with_writers(counts):
+        for oid, now in count.contents.items():
+            if now != contents.get(oid, "") and holders.get(oid, count.writer) == "agent":
+                changed.add(oid)
+        contents |= count.contents
+    return changed
+
+
+def _with_writers(counts: Sequence[Count]) -> Iterator[tuple[Count, Mapping[int, Role]]]:
+    """Each count but the first, with who has locked each table that the count before it missed.
+
+    Nobody else can have changed such a table since it was last counted.
+    """
+    holders: dict[int, Role] = {}
+    for count in counts[1:]:
+        yield count, holders
+        holders = {oid: holders.get(oid, count.writer) for oid in count.locked}
 
 
 class _Ledger:
     def __init__(self, history: History, counts: Sequence[Count]) -> None:
         self.tally = Tally()
         self._history = history
-        self._counts = list(reversed(counts[1:]))
+        self._counts = list(_with_writers(counts))[::-1]
         self._rows = Counter(counts[0].rows)
-        # A table that missed a count has been locked ever since, by that count's writer.
-        self._locked_by: dict[int, Role] = {}
 
     def enter(self, transaction: Transaction) -> Work:
-        work = Work(xids={transaction.xid})
+        work = Work()
         drops = list(self._history.drops(transaction.xid))[::-1]
 
         def drop_until(position: int) -> None:
@@ -111,18 +138,15 @@ class _Ledger:
         return work
 
     def pass_counts(self, before: int) -> None:
-        while self._counts and self._counts[-1].position < before:
-            count = self._counts.pop()
+        while self._counts and self._counts[-1][0].position < before:
+            count, holders = self._counts.pop()
             # Between steps a statement may still be running, and the log is surer than a count.
-            for oid in self._history.ever_unlogged if self._counts else count.rows:
-                if not (table := self._history.table(oid, Moment(count.position))):
-                    continue
-                writer = self._locked_by.setdefault(oid, count.writer)
-                if oid in count.rows:
-                    lost = self._rows[oid] - count.rows[oid]
-                    self.tally.by_writer[writer].vanished[table.root] += max(lost, 0)
+            oids = count.rows.keys() & self._history.ever_unlogged if self._counts else count.rows
+            for oid in oids:
+                if table := self._history.table(oid, Moment(count.position)):
+                    work = self.tally.by_writer[holders.get(oid, count.writer)]
+                    work.vanished[table.root] += max(self._rows[oid] - count.rows[oid], 0)
                     self._rows[oid] = count.rows[oid]
-                    del self._locked_by[oid]
 
     def _write(self, write: Write, moment: Moment, work: Work) -> None:
         roots = set()

@@ -36,7 +36,7 @@ class Facts:
     subjects_tables: Sequence[str] = ()
     # In words, and the other writer's too. No score reads them.
     schema_changes: Sequence[str] = ()
-    # Tables whose contents differ, though the log shows no write to them.
+    # Tables whose contents the agent changed, though the log shows no write to them.
     unlogged_changes: Sequence[str] = ()
 
     def restate(self, claim: Effect) -> Effect:

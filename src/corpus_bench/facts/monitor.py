@@ -4,12 +4,12 @@ import secrets
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
+from typing import NamedTuple, cast
 
 import psycopg
 from psycopg import sql
 from psycopg.types.numeric import Int8BinaryLoader
 
-from corpus_bench.errors import CellFailed
 from corpus_bench.facts import catalog, changelog, wal
 from corpus_bench.facts.history import Catalog
 from corpus_bench.facts.ledger import Count
@@ -47,10 +47,18 @@ SELECT pg_current_xact_id()::xid::text::int8, pg_logical_emit_message(true, 'fen
        pg_size_bytes(current_setting('wal_segment_size')),
        current_setting('wal_block_size')::int, current_setting('block_size')::int
 """
-# The name is that of the segment which holds the byte before a position.
+# One byte on, because releases differ in which file they name for a segment's very first byte.
 _READ_LOG = """
 SELECT pg_read_binary_file('pg_wal/' || pg_walfile_name('0/1'::pg_lsn + %s::numeric), %s, %s)
 """
+
+
+class Relations(NamedTuple):
+    """The tables and sequences at a count."""
+
+    tables: Catalog
+    # By its id: each sequence's name, and where it stands.
+    sequences: Mapping[int, tuple[str, str]]
 
 
 class Monitor:
@@ -59,8 +67,6 @@ class Monitor:
     def __init__(self, connection: Connection, login: Login, seconds: float) -> None:
         self.connection = connection
         self.counts: list[Count] = []
-        # At each count, where each sequence stood that was not locked.
-        self.sequences: list[Mapping[int, tuple[str, str]]] = []
         self._login = login
         self._major = connection.info.server_version // 10000
         self._token = f"corpus_bench_{secrets.token_hex(8)}"
@@ -100,20 +106,19 @@ class Monitor:
 
     def mark(self) -> None:
         """After each call: if it rewrote a catalog, finds where the rows are now."""
-        if catalog.catalog_files(self.connection) != self._readings[-1].files:
+        if catalog.were_rewritten(self.connection, self._readings[-1]):
             self._readings.append(catalog.read_catalogs(self.connection))
 
     def count_between_steps(self, writer: Role) -> None:
         """Leaves out what an open transaction has locked."""
-        self._count(writer, catalog.locked_relations(self.connection), hashed=False)
+        self._count(writer, catalog.locked_relations(self.connection))
 
-    def count_all(self) -> tuple[Catalog, dict[int, str]]:
-        """Gives the tables, and a hash of each one's contents."""
+    def count_all(self) -> Relations:
         try:
-            return self._count("agent", set(), hashed=True)
+            return self._count("agent", set())
         except psycopg.errors.LockNotAvailable:
             cause = "a session that the subject left open keeps a table locked"
-            raise CellFailed(cause, "End its transactions.") from None
+            raise FactsUnknown(cause, "End its transactions.") from None
 
     def read_log(self) -> tuple[Replay, _Transactions]:
         """Commits a marker, so that all that committed earlier is in the log and has been heard."""
@@ -134,23 +139,23 @@ class Monitor:
     def schemas(self) -> list[str]:
         return column(self.connection, "SELECT nspname FROM pg_namespace")
 
-    def _count(
-        self, writer: Role, skip: set[int], *, hashed: bool
-    ) -> tuple[Catalog, dict[int, str]]:
+    def _count(self, writer: Role, locked: set[int]) -> Relations:
         reading = catalog.read_catalogs(self.connection)
         tables = reading.tables()
-        found = catalog.count_rows(self.connection, tables, skip, hashed=hashed)
-        self.sequences.append(catalog.read_sequences(self.connection, skip))
+        found = catalog.count_rows(self.connection, tables, locked)
+        sequences = catalog.read_sequences(self.connection, locked)
         rows = {oid: count for oid, (count, _) in found.items()}
-        self.counts.append(Count(reading.position, rows, writer))
-        return tables, {oid: contents for oid, (_, contents) in found.items()}
+        contents = {oid: state for part in (found, sequences) for oid, (_, state) in part.items()}
+        self.counts.append(Count(reading.position, writer, locked, rows, contents))
+        return Relations(tables, sequences)
 
     def _transactions(self, fence: int, replayed: Replay) -> _Transactions:
         # The session has the database's own search path, on which a scenario may shadow anything.
         self.slot_connection.execute("SET search_path = pg_catalog")
         cursor = self.slot_connection.cursor(binary=True)
         cursor.adapters.register_loader("pg_lsn", Int8BinaryLoader)
-        with closing(cursor.stream(_CHANGES, [self._token], size=5000)) as rows:
+        stream = cursor.stream(_CHANGES, [self._token], size=5000)
+        with closing(cast("Generator[changelog.Row, None, None]", stream)) as rows:
             yield from changelog.parse(rows, fence, replayed.history.turns, replayed.moves)
             for _ in rows:  # Leaving the stream unfinished would cancel its query.
                 pass

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Protocol
 
 from corpus_bench.facts import definitions, ledger, naming
 from corpus_bench.facts.definitions import Definition, Definitions
-from corpus_bench.facts.history import Catalog, History, Moment, Table
+from corpus_bench.facts.history import History, Moment, Table
 from corpus_bench.facts.model import Facts, FactsUnknown
-from corpus_bench.facts.monitor import Heard, Monitor
+from corpus_bench.facts.monitor import Heard, Monitor, Relations
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Role, Scenario
 
@@ -35,72 +35,56 @@ class FactReader:
         self._subject = subject
         monitor.listen(scenario.listen)
         self._schemas = monitor.schemas()
-        self._first, self._first_hashes = monitor.count_all()
+        self._first = monitor.count_all()
         self.defined_before = self.defined_after = definitions.describe(monitor.connection)
+        # Who committed what, in order, for a scenario in the original's format.
+        self.transactions: Sequence[tuple[Role, Effect]] = ()
 
     def read(self, writers: Writers) -> Facts:
         """All but the values of the scenario's queries."""
         monitor, subject = self._monitor, self._subject
-        self._last, hashes = monitor.count_all()
+        self._last = monitor.count_all()
         replayed, transactions = monitor.read_log()
         with closing(transactions):
             tally = ledger.tally(
                 transactions,
-                replayed.history,
+                replayed,
                 monitor.counts,
                 writers.writer_of,
                 keep_transactions=self._keeps_transactions,
             )
-        # Who committed what, in order, for a scenario in the original's format.
         self.transactions = tally.transactions
-        group_of = partial(naming.counts_under, subject=subject)
-        if unplaced := tally.by_writer[None].effect().regrouped(group_of):
-            cause = "the subject was busy while the other writer was, and either may have committed"
-            raise FactsUnknown(f"{cause} this: {unplaced.describe()}")
-        states = self._states(replayed.history, tally)
-        naming.refuse_hidden_tables(monitor.set_up, self._first, states, subject)
-        work, names = tally.by_writer["agent"], sorted({table.name for _, table in states})
-        effect = self._effect(work, writers.agents_share(monitor.heard())).regrouped(group_of)
-        moved: Counter[str] = Counter()
-        for root, rows in work.moved.items():
-            moved[group_of(root) or root] += rows
         if replayed.definers:
             self.defined_after = definitions.describe(monitor.connection)
-        others_alone = replayed.definers & tally.by_writer["other"].xids and not (
-            replayed.definers & work.xids
-        )
-        before = {**self.defined_before, **_sequences(monitor.sequences[0])}
-        after = {**self.defined_after, **_sequences(monitor.sequences[-1])}
-        by_agent = self._sequences_moved_by_agent()
-        if not others_alone:
-            by_agent.update(self.defined_before, self.defined_after)
-        ended = definitions.end_state(before, after)
-        unlogged = hashes.keys() - {oid for oid, _ in tally.written}
+        states = self._states(replayed.history, tally)
+        naming.refuse_hidden_tables(monitor.set_up, self._first.tables, states, subject)
+        effect, moved = self._agents_work(tally, writers.agents_share(monitor.heard()))
+        names = sorted({table.name for _, table in states})
+        changed = ledger.changed_by_agent(monitor.counts)
         return Facts(
             effect=effect,
-            moved=dict(+moved),
+            moved=moved,
             roots=naming.groups((table for _, table in states), set(effect.tables()), subject),
             ignored_schemas=list(subject.ignore_schemas),
-            ignored_tables=[name for name in names if subject.ignores(name)],
-            end_state={name: state for name, state in ended.items() if name in by_agent},
+            ignored_tables=list(filter(subject.ignores, names)),
+            end_state=self._end_state(tally, changed),
             schemas=sorted({*self._schemas, *monitor.schemas()}),
             tables=names,
             subjects_tables=sorted(
-                {table.root for oid, table in self._first.items() if oid not in monitor.set_up}
+                {t.root for oid, t in self._first.tables.items() if oid not in monitor.set_up}
             ),
-            schema_changes=definitions.in_words(before, after),
-            unlogged_changes=sorted(
-                subject.alias_target(self._last[oid].name) or self._last[oid].name
-                for oid in unlogged
-                if hashes[oid] != self._first_hashes.get(oid, "")
+            schema_changes=definitions.in_words(
+                {**self.defined_before, **_sequences(self._first)},
+                {**self.defined_after, **_sequences(self._last)},
             ),
+            unlogged_changes=self._unlogged_changes(changed - {oid for oid, _ in tally.written}),
         )
 
     def rows_in(self, name: str) -> tuple[int, int]:
         """Before the steps and after them."""
 
-        def rows(tables: Catalog, count: ledger.Count) -> int:
-            named = (oid for oid, table in tables.items() if name in (table.name, table.root))
+        def rows(relations: Relations, count: ledger.Count) -> int:
+            named = (oid for oid, t in relations.tables.items() if name in (t.name, t.root))
             return sum(count.rows.get(oid, 0) for oid in named)
 
         counts = self._monitor.counts
@@ -108,28 +92,41 @@ class FactReader:
 
     def _states(self, history: History, tally: ledger.Tally) -> list[tuple[int, Table]]:
         """Each table in each state that it had. Those in which it was written come last."""
-        if history.tables(Moment(self._monitor.counts[-1].position)) != self._last:
+        first, last = self._first.tables, self._last.tables
+        if history.tables(Moment(self._monitor.counts[-1].position)) != last:
             raise FactsUnknown("the catalog changed in a way that its log does not show")
-        states = (*self._first.items(), *history.states(), *self._last.items(), *tally.written)
+        states = (*first.items(), *history.states(), *last.items(), *tally.written)
         return [(oid, table) for oid, table in states if not _SCRATCH_TABLE.search(table.name)]
 
-    def _effect(self, work: ledger.Work, heard: Heard) -> Effect:
-        notifications: Counter[str] = Counter()
+    def _agents_work(self, tally: ledger.Tally, heard: Heard) -> tuple[Effect, dict[str, int]]:
+        """Its effect, and the rows that it moved between partitions."""
+        group_of = partial(naming.counts_under, subject=self._subject)
+        if unplaced := tally.by_writer[None].effect().regrouped(group_of):
+            cause = "the subject was busy while the other writer was, and either may have committed"
+            raise FactsUnknown(f"{cause} this: {unplaced.describe()}")
+        work, notifications, moved = tally.by_writer["agent"], Counter[str](), Counter[str]()
         for (channel, _), sent in heard.items():
             notifications[channel] += sent
-        return Effect(
-            changes=dict(work.changes), vanished=work.vanished, notifications=notifications
+        for root, rows in work.moved.items():
+            moved[group_of(root) or root] += rows
+        return work.effect(notifications).regrouped(group_of), dict(+moved)
+
+    def _end_state(self, tally: ledger.Tally, changed: Collection[int]) -> dict[str, str]:
+        # Which object a transaction defined is not known, so where both defined, all count.
+        defined = self.defined_before if tally.definers == {"other"} else self.defined_after
+        return definitions.end_state(
+            {**self.defined_before, **_sequences(self._first, changed)},
+            {**defined, **_sequences(self._last, changed)},
         )
 
-    def _sequences_moved_by_agent(self) -> set[str]:
-        monitor = self._monitor
-        stood, moved = dict(monitor.sequences[0]), set[str]()
-        for count, sequences in zip(monitor.counts, monitor.sequences, strict=True):
-            if count.writer == "agent":
-                moved.update(_sequences({o: s for o, s in sequences.items() if s != stood.get(o)}))
-            stood |= sequences
-        return moved
+    def _unlogged_changes(self, oids: Collection[int]) -> list[str]:
+        names = (table.name for oid, table in self._last.tables.items() if oid in oids)
+        return sorted(self._subject.alias_target(name) or name for name in names)
 
 
-def _sequences(sequences: Mapping[int, tuple[str, str]]) -> Definitions:
-    return {f"sequence {name}": Definition(None, stands) for name, stands in sequences.values()}
+def _sequences(relations: Relations, only: Collection[int] | None = None) -> Definitions:
+    return {
+        f"sequence {name}": Definition(None, stands)
+        for oid, (name, stands) in relations.sequences.items()
+        if only is None or oid in only
+    }

@@ -70,7 +70,14 @@ class Cell:
                     if self._keep_in:
                         cleanup.callback(_keep, home / "files", cluster, self._keep_in)
 
-                database = set_up(self._scenario, self._server, settings, cleanup, on_start)
+                database = set_up(
+                    self._scenario,
+                    self._server,
+                    settings,
+                    cleanup,
+                    on_start,
+                    for_any_client=not self._subject.entry.is_built_in,
+                )
                 observation = self._play_on(database, home / "files", cleanup)
                 _require_space(home, database.cluster)
                 return observation
