@@ -85,6 +85,7 @@ def test_every_command_that_a_page_names_exists_with_its_options(page):
     text = page.read_text(encoding="utf-8")
     for line in re.findall(r"(?:^|`)corpus-bench ([a-z][^`\n#]*)", text, re.MULTILINE):
         name, *words = shlex.split(line.replace("'s", ""))
+        words = words[: words.index("--")] if "--" in words else words
         if f"`corpus-bench {line}" in text or any(
             line in block.content for block, _ in blocks(page)
         ):
