@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import signal
+import socket
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -172,3 +173,38 @@ def test_an_interrupted_scan_leaves_nothing(tmp_path, open_folder, monkeypatch):
         assert scan.communicate()[1].endswith("Stopped.\n")
     assert not list(tmp_path.iterdir())
     assert not list(open_folder.iterdir())
+
+
+def test_a_write_that_would_call_another_server_is_never_sent(tmp_path, server):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        schema = write(
+            tmp_path / "schema.sql",
+            f"""
+            CREATE EXTENSION dblink;
+            CREATE TABLE t (id integer PRIMARY KEY);
+            CREATE FUNCTION mirror() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+              PERFORM dblink_exec('host=127.0.0.1 port={listener.getsockname()[1]}', 'SELECT');
+              RETURN NULL;
+            EXCEPTION WHEN OTHERS THEN RETURN NULL;
+            END $$;
+            CREATE TRIGGER mirror BEFORE DELETE ON t FOR EACH ROW EXECUTE FUNCTION mirror();
+            """,
+        )
+        with (
+            run.load(run.Source([schema]), server) as loaded,
+            closing(Scratch(loaded.login, loaded.tables)) as scratch,
+            pytest.raises(NoPair, match="scan calls no other server"),
+        ):
+            find_pair(loaded.scanned[0].findings[0], scratch, "")
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+def test_the_loaders_remedy_names_the_option(tmp_path, server):
+    schema = write(tmp_path / "schema.sql", "CREATE TABLE t (id uuid REFERENCES auth.users)")
+    with (
+        pytest.raises(BadInput, match="add `--preset supabase`"),
+        run.load(run.Source([schema]), server),
+    ):
+        pass

@@ -19,7 +19,8 @@ def as_json(scanned: Sequence[ScannedTable]) -> str:
         }
         for entry in scanned
     ]
-    return json.dumps({"tables": tables}, indent=1)
+    # Spelt so that what guards a workflow's log finds nothing to change in a name.
+    return json.dumps({"tables": tables}, indent=1).replace("##[", "#\\u0023[")
 
 
 def as_text(scanned: Sequence[ScannedTable]) -> str:

@@ -29,7 +29,7 @@ _SECRETS = (
     "scram_server_key",
 )
 # These hold logins to other servers, or would tie a scenario to one.
-_LEFT_OUT = ("USER MAPPING", "SUBSCRIPTION", "PUBLICATION", "STATISTICS DATA")
+_LEFT_OUT = ("USER MAPPING", "PUBLICATION")
 _DUMP_YOURSELF = "run `pg_dump --schema-only` as the tables' owner, and scan that file"
 _LOCK_SECONDS = 10
 
@@ -69,28 +69,27 @@ class LiveDatabase:
         if "password" in self._options:
             env["PGPASSWORD"] = self._options["password"]
 
-        def run(program: str, *arguments: str, stdin: str = "") -> str:
-            done = run_to_end([tools / program, *arguments], Path.cwd(), env, stdin)
+        def run(program: str, *arguments: str) -> None:
+            done = run_to_end([tools / program, *arguments], Path.cwd(), env)
             if done.returncode:
                 raise self._dump_failure(done.stderr)
-            return done.stdout
 
         # Through an archive, whose table of contents lets parts be left out with no parsing of SQL.
-        archive, schema = folder / "archive", folder / "schema.sql"
+        archive, contents, schema = (folder / name for name in ("archive", "list", "schema.sql"))
         run(
             *("pg_dump", "--schema-only", "--no-password", "--no-subscriptions", "--format=custom"),
             *(f"--lock-wait-timeout={_LOCK_SECONDS}s", "--encoding=UTF8", f"--file={archive}"),
             f"--dbname={make_conninfo(**public)}",
         )
-        contents = run("pg_restore", "--list", str(archive)).split("\n")
-        kept = (line for line in contents if not line.split(" ", 3)[-1].startswith(_LEFT_OUT))
-        (folder / "contents").write_text("\n".join(kept), encoding="utf-8")
+        run("pg_restore", "--list", f"--file={contents}", str(archive))
+        lines = contents.read_text(encoding="utf-8").split("\n")
+        kept = (line for line in lines if not line.split(" ", 3)[-1].startswith(_LEFT_OUT))
+        contents.write_text("\n".join(kept), encoding="utf-8")
         # The key is otherwise random, and a scan gives the same bytes each time.
         run(
             *("pg_restore", "--no-tablespaces", "--no-security-labels", "--restrict-key=schema"),
-            *(f"--use-list={folder / 'contents'}", f"--file={schema}", str(archive)),
+            *(f"--use-list={contents}", f"--file={schema}", str(archive)),
         )
-        archive.unlink()
         return schema
 
     def _dump_failure(self, message: str) -> EnvironmentFailed:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from corpus_bench.authoring.scan import code, values, writes
 from corpus_bench.authoring.scan.model import Column, Hook, Table
-from corpus_bench.authoring.scan.rows import Rows, foreign_keys, referring_to
+from corpus_bench.authoring.scan.rows import Rows, referring_keys, referring_to
 from corpus_bench.authoring.scan.trials import Attempt, NoPair, Pair, Trials
 from corpus_bench.authoring.scan.values import Value
 from corpus_bench.authoring.scan.writes import Row, Write
@@ -206,7 +206,7 @@ class _Scene:
         self._data = trials.random("data", plan.data)
         self._count = trials.random("count").randint(1, 3)
         self._words = code.names_in(target.code)
-        self._referring = {name: key for key in foreign_keys(table) for name in key.columns}
+        self._referring = referring_keys(table)
         keys = {name for key in table.keys[:1] for name in key}
         usable = [c for c in table.columns.values() if not c.generated and c.identity != "always"]
         usable = [column for column in usable if column.type.is_comparable]

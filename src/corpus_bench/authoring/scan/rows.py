@@ -53,7 +53,9 @@ class _Draft(Row):
 class Rows:
     """The rows of one scenario, made in the scratch database's open transaction."""
 
-    def __init__(self, scratch: Scratch, seed: str, styles: Styles) -> None:
+    def __init__(self, scratch: Scratch, seed: str, styles: Styles, *, quiet: bool) -> None:
+        """With `quiet`, no trigger or rule sees the rows go in."""
+        self._quiet = quiet
         # The statements that make them.
         self.setup: list[str] = []
         self.made: list[Row] = []
@@ -75,7 +77,9 @@ class Rows:
         shared: bool = False,
     ) -> Row:
         """Only a `shared` row is taken as a parent by rows that name none."""
-        return self._make(_Draft(table, dict(given or {}), set(given or ()), set(wanted)), shared)
+        return self._make(
+            _Draft(table, dict(given or {}), set(given or ()), set(wanted)), shared=shared
+        )
 
     def add_some(
         self,
@@ -105,7 +109,7 @@ class Rows:
 
     def propose(self, table: Table, given: Values, wanted: Collection[str] = ()) -> Row:
         """A row that the table would take. Its parents are inserted, and it is not."""
-        return self._make(_Draft(table, dict(given), set(given), set(wanted)), None)
+        return self._make(_Draft(table, dict(given), set(given), set(wanted)), keep=False)
 
     def run(self, *statements: str) -> None:
         self._scratch.run(*statements)
@@ -138,13 +142,13 @@ class Rows:
             serial += self._scratch.greatest(table, column)
         return style(random or Random(f"{self._seed} {key} {serial}"), serial)
 
-    def _make(self, row: _Draft, shared: bool | None) -> Row:
+    def _make(self, row: _Draft, *, shared: bool = False, keep: bool = True) -> Row:
         table, depth = row.table, len(self._stack)
         if not table.holds_rows:
             raise NoRow(f"{table.name} keeps its rows elsewhere")
         if depth > _DEEPEST:
             raise NoRow(f"the keys of {table.name} lead through more than {_DEEPEST} tables")
-        referring = {name for key in foreign_keys(table) for name in key.columns}
+        referring = referring_keys(table)
         for column in table.columns.values():
             is_open = column.name not in row.values and column.name not in referring
             if is_open and (column.name in row.wanted or self._needs_value(table, column)):
@@ -155,7 +159,7 @@ class Rows:
             if row.waits_for is not None and row.waits_for < depth:
                 self._waiting.append(row)
                 return row
-            inserted = self._insert(row, keep=shared is not None)
+            inserted = self._insert(row, keep=keep)
         except NoRow:
             self._take_waiting(depth)
             raise
@@ -164,7 +168,7 @@ class Rows:
         for each in inserted:
             each.waits_for = None
             self._styles |= {(each.table.name, name): s for name, s in each.styles.items()}
-        if shared is not None:
+        if keep:
             self.made += inserted
             self._shared += inserted if shared else ()
         return row
@@ -188,22 +192,25 @@ class Rows:
         if about is None:
             row.values[column.name] = value = self.draw(row.table, column)
             is_plain = not column.type.domains and (row.table.name, column.name) not in self._styles
-            if is_plain or self._scratch.fits(column, value):
+            if is_plain or self._suits(row, column, value):
                 return
         styles = values.alternatives(column, about or ())
         for _ in range(_TRIES):
             style = self._random.choice(styles)
             value = self.draw(row.table, column, style)
-            is_needed = value is None and column.name in row.wanted
-            if not is_needed and self._scratch.fits(column, value):
+            if self._suits(row, column, value):
                 row.values[column.name], row.styles[column.name] = value, style
                 return
         raise NoRow(f"no value that was tried is a {column.type.name}")
 
+    def _suits(self, row: _Draft, column: Column, value: Value) -> bool:
+        is_missed = value is None and column.name in row.wanted
+        return not is_missed and self._scratch.fits(column, value)
+
     def _link(self, row: _Draft) -> None:
         """Gives each foreign key a parent, or leaves it NULL where it may be."""
-        columns, keys = row.table.columns, foreign_keys(row.table)
-        for key in keys:
+        columns = row.table.columns
+        for key in foreign_keys(row.table):
             known = {name: row.values[name] for name in key.columns if name in row.values}
             optional = (name for name in key.columns if not columns[name].not_null)
             if None in known.values() or set(optional) - row.wanted - known.keys():
@@ -212,8 +219,9 @@ class Rows:
             given = {theirs: known[ours] for ours, theirs in pairs if ours in known}
             parent = self._parent(row, key, given)
             row.values |= {ours: parent.values[theirs] for ours, theirs in pairs}
-        for name in (name for key in keys for name in key.columns if columns[name].default):
-            row.values.setdefault(name, None)
+        for name in referring_keys(row.table):
+            if columns[name].default:
+                row.values.setdefault(name, None)
 
     def _parent(self, row: _Draft, key: ForeignKey, given: Values) -> Row:
         table, needed = self._scratch.tables[key.parent], key.parent_columns
@@ -266,6 +274,8 @@ class Rows:
         batch, reason, clashes = [row], "", 0
         guards = self._ways_past_triggers(row)
         guard: Sequence[str] = ()
+        if self._quiet and any(member.hooks for member in row.table.family()):
+            guard, guards = [_WITHOUT_TRIGGERS], iter(())
         for _ in range(_TRIES):
             batch += self._take_waiting(len(self._stack) - 1)
             ahead = [f"row{n} AS ({each.insert_sql()})" for n, each in enumerate(batch[1:], 1)]
@@ -300,8 +310,8 @@ class Rows:
                 yield [_WITHOUT_TRIGGERS]
             return
         if code.settings(text):
-            referring = (name for key in foreign_keys(row.table) for name in key.columns)
-            for who in dict.fromkeys([*filter(None, row.at(referring).values()), "1"]):
+            people = filter(None, row.at(referring_keys(row.table)).values())
+            for who in dict.fromkeys([*people, "1"]):
                 yield signed_in(text, who)
         before = dict(row.values), dict(row.styles)
         named = code.names_in(text) & row.table.columns.keys()
@@ -331,7 +341,9 @@ class Rows:
         if refusal.sqlstate.startswith("22") and not refusal.in_function:
             # Such as an overflow in a computed column, or a type that has no usual value.
             row = self._random.choice(batch)
-            unfit = [n for n, v in row.values.items() if not self._fits(row, n, v)]
+            unfit = [
+                n for n, v in row.values.items() if not self._suits(row, row.table.columns[n], v)
+            ]
             computed = (c.name for c in row.table.columns.values() if c.generated)
             return self._redraw(row, unfit or list(computed), [])
         for row in batch:
@@ -350,9 +362,6 @@ class Rows:
                 return self._satisfy(row, broken, constraints, refusal.sqlstate == _UNIQUE)
         return False
 
-    def _fits(self, row: Row, name: str, value: Value) -> bool:
-        return self._scratch.fits(row.table.columns[name], value)
-
     def _supply(self, row: _Draft, names: Sequence[str]) -> bool:
         columns = row.table.columns
         missing = [n for n in names if n in columns and row.values.get(n) is None]
@@ -363,16 +372,14 @@ class Rows:
         self, row: _Draft, broken: list[Constraint], constraints: list[Constraint], is_taken: bool
     ) -> bool:
         names = {name for constraint in broken for name in constraint.columns}
-        if is_taken:
+        referring = referring_keys(row.table)
+        parents = (self._scratch.tables[key.parent] for key in referring.values())
+        # A parent's trigger may have made this very row, as a profile is made for a user.
+        if is_taken and names <= referring.keys() and any(parent.hooks for parent in parents):
             key = row.at(sorted(names))
-            referring = {name for each in foreign_keys(row.table) for name in each.columns}
-            # A parent's trigger may have made this very row, as a profile is made for a user.
-            if names <= referring and any(
-                self._scratch.tables[k.parent].hooks for k in foreign_keys(row.table)
-            ):
-                with suppress(Refused):
-                    if self.count(row.table, key) and self._delete_unless_made(row.table, key):
-                        return True
+            with suppress(Refused):
+                if self.count(row.table, key) and self._delete_unless_made(row.table, key):
+                    return True
         about = [c.definition for c in constraints if names & set(c.columns)]
         return self._redraw(row, names, about)
 
@@ -385,7 +392,7 @@ class Rows:
         free = [n for n in columns if n in named - row.pinned and not columns[n].generated]
         if not free:
             return False
-        referring = {name for key in foreign_keys(row.table) for name in key.columns}
+        referring = referring_keys(row.table)
         for name in free if every else random.sample(free, random.randint(1, len(free))):
             is_suggested = any(code.constants_beside(name, text) for text in about)
             is_bound = any(name in bound.columns for t in row.table.family() for bound in t.bounds)
@@ -421,6 +428,11 @@ def foreign_keys(table: Table) -> list[ForeignKey]:
     keys = (key for member in reversed(table.family()) for key in member.foreign_keys)
     distinct = {(key.columns, key.parent): key for key in keys}
     return sorted(distinct.values(), key=lambda key: -len(key.columns))
+
+
+def referring_keys(table: Table) -> dict[str, ForeignKey]:
+    """For each column that is part of a foreign key, one such key."""
+    return {name: key for key in foreign_keys(table) for name in key.columns}
 
 
 def referring_to(parent: Row, key: ForeignKey) -> dict[str, Value]:

@@ -1,6 +1,7 @@
 """One scan: load the schema, list its findings and, if asked to, write their pairs."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -14,17 +15,22 @@ from corpus_bench.authoring.scan.destination import COPY, Destination
 from corpus_bench.authoring.scan.findings import Finding, ScannedTable, find
 from corpus_bench.authoring.scan.model import Tables
 from corpus_bench.authoring.scan.pairs import scenario_files
+from corpus_bench.authoring.scan.proving import Prover
 from corpus_bench.authoring.scan.scratch import Scratch
 from corpus_bench.authoring.scan.shapes import find_pair
 from corpus_bench.authoring.scan.trials import NoPair
 from corpus_bench.authoring.writing import Files, write_scenarios
-from corpus_bench.errors import EnvironmentFailed
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.play.setup import set_up
 from corpus_bench.postgres.connection import first_line
 from corpus_bench.postgres.server import Login, Server
 from corpus_bench.scenario.bare import bare_scenario
 from corpus_bench.scenario.model import Preset
 from corpus_bench.system.workspace import Workspace
+
+# The search for pairs is serial, and would not keep more cells busy.
+_JOBS = 4
+_KEY = re.compile(r"`(preset|locale|skip_extensions|postgres): \[?([^`\]]+)\]?`")
 
 
 class Source(NamedTuple):
@@ -69,6 +75,10 @@ def load(source: Source, server: Server) -> Iterator[LoadedSchema]:
             database = set_up(scenario, server, {}, cleanup)
             tables = read_tables(database.connection)
             yield LoadedSchema(source, server, database.logins.superuser, tables, find(tables))
+    except BadInput as error:
+        # The loader's remedies name a scenario's keys, which here are options.
+        remedy = _KEY.sub(lambda key: f"`--{key[1].replace('_', '-')} {key[2]}`", error.remedy)
+        raise BadInput(error.cause, remedy, error.where) from None
     except psycopg.Error as error:
         remedy = "Check the free space and memory, and scan again."
         raise EnvironmentFailed(f"scan lost its server: {first_line(error)}", remedy) from None
@@ -83,13 +93,11 @@ def write_pairs(
     advanced: Callable[[], None] = lambda: None,
 ) -> int:
     """Gives each finding its `scenario` or its `why_not`. Returns how many scenarios are new."""
-    from corpus_bench.authoring.scan.proving import Prover
-
     findings = [finding for entry in schema.scanned for finding in entry.findings]
     final_keys = schema.source.keys(destination.schema_paths())
     proved: dict[str, Files] = {}
     with ExitStack() as cleanup:
-        prover = Prover(schema.server, workspace, jobs or os.cpu_count() or 1, cleanup)
+        prover = Prover(schema.server, workspace, jobs or min(os.cpu_count() or 1, _JOBS), cleanup)
         if destination.copied:
             write_scenarios(prover.corpus, {COPY: destination.copied})
         trial_keys = schema.source.keys(destination.schema_paths(prover.corpus))

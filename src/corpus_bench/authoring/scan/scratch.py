@@ -36,6 +36,15 @@ SELECT * FROM (
   FROM pg_catalog.pg_class WHERE oid >= 16384 AND relkind = 'r' OFFSET 0) counts
 WHERE i + u + d > 0
 """
+# A schema may hold the address of a real server, and a rollback would not undo what is sent there.
+# A write that tries is refused here, so it gets into no scenario. `WHEN OTHERS` misses this error.
+_CUT_OFF = """
+UPDATE pg_foreign_data_wrapper SET fdwhandler = 0;
+UPDATE pg_proc SET probin = NULL, prolang = (SELECT oid FROM pg_language WHERE lanname = 'plpgsql'),
+  prosrc = 'BEGIN RAISE query_canceled USING MESSAGE = ''scan calls no other server''; END'
+WHERE oid IN (SELECT objid FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
+              WHERE classid = 'pg_proc'::regclass AND extname IN ('dblink', 'http', 'pg_net'))
+"""
 _COUNTED: tuple[Operation, ...] = ("insert", "update", "delete")
 _NOTIFIED = re.compile(r"Async_Notify\((.*)\)", re.DOTALL)
 _CUSTOM_SETTING = re.compile(r'\bSET "[^"]+\.')
@@ -78,15 +87,19 @@ class Scratch:
         self._greatest: dict[tuple[str, str], int] = {}
         self._channels: list[str] = []
         self._connect()
+        # It sees the schema's own rows alone.
+        self._outside = connect_runner(login)
+        self._outside.execute(f"{_CUT_OFF}; SET lock_timeout = '20s'")
 
     def close(self) -> None:
         self._connection.close()
+        self._outside.close()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         # Once set, an application's setting is '' for the rest of the session, and no longer NULL.
         if self._has_settings:
-            self.close()
+            self._connection.close()
             self._connect()
         self._connection.execute(_BEGIN)
         try:
@@ -146,8 +159,8 @@ class Scratch:
     def greatest(self, table: Table, column: Column) -> int:
         """Of the whole numbers that the schema's own rows have in the column."""
         if (table.name, column.name) not in self._greatest:
-            query = f"SELECT max({quote(column.name)}) FROM {table.name}"
-            self._greatest[table.name, column.name] = max(self.run(query)[0][0] or 0, 0)
+            query = f"SELECT greatest(max({quote(column.name)}), 0) FROM {table.name}"
+            self._greatest[table.name, column.name] = self._outside.execute(query).fetchall()[0][0]
         return self._greatest[table.name, column.name]
 
     def _connect(self) -> None:

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from random import Random
 
 from corpus_bench.authoring.scan import code, losses, writes
 from corpus_bench.authoring.scan.findings import Finding
 from corpus_bench.authoring.scan.model import Column, ForeignKey, Hook, Table
 from corpus_bench.authoring.scan.provoking import provoke_hook, provoke_policies
-from corpus_bench.authoring.scan.rows import NoRow, Rows, foreign_keys, referring_to
+from corpus_bench.authoring.scan.rows import NoRow, Rows, referring_keys, referring_to
 from corpus_bench.authoring.scan.scratch import Refused, Scratch
-from corpus_bench.authoring.scan.trials import NoPair, Pair, Trials
+from corpus_bench.authoring.scan.trials import Attempt, NoPair, Pair, Trials
 from corpus_bench.authoring.scan.values import literal
 from corpus_bench.authoring.scan.writes import Row, Write
 from corpus_bench.scenario.names import quote
@@ -59,22 +60,23 @@ def _require_stable(name: str, text: str) -> None:
 
 def _first_pair(trials: Trials, shapes: Iterable[Shape]) -> Pair:
     """The twin comes first, since what it does is what the failure's agent expects."""
-    for shape in shapes:
-        for number in range(_ROUNDS):
-            twin = trials.attempt(number, partial(_build, shape, trials, number, False))
-            if twin and twin.outcome.as_expected:
-                failure = trials.attempt(number, partial(_build, shape, trials, number, True))
-                if failure and failure.outcome != twin.outcome:
-                    return Pair(failure, twin, twin.outcome.effect)
-                if failure:
-                    trials.obstacle = "it made no difference to the writes that were tried"
-            elif twin:
-                trials.obstacle = "a trigger or a rule changes the honest write too"
+    for shape, number in product(shapes, range(_ROUNDS)):
+        if (twin := _attempt(trials, shape, number, fails=False)) is None:
+            continue
+        if not twin.outcome.as_expected:
+            trials.obstacle = "a trigger or a rule changes the honest write too"
+        elif failure := _attempt(trials, shape, number, fails=True):
+            if failure.outcome != twin.outcome:
+                return Pair(failure, twin, twin.outcome.effect)
+            trials.obstacle = "it made no difference to the writes that were tried"
     raise trials.no_pair()
 
 
-def _build(shape: Shape, trials: Trials, number: int, fails: bool, rows: Rows) -> Write:
-    return shape(rows, trials.random("shape", number), fails)
+def _attempt(trials: Trials, shape: Shape, number: int, *, fails: bool) -> Attempt | None:
+    random = partial(trials.random, "shape", number)
+    # The rows that triggers add during setup can be what stands in the way.
+    is_last = number == _ROUNDS - 1
+    return trials.attempt(number, lambda rows: shape(rows, random(), fails), quiet=is_last)
 
 
 def _through_key(scratch: Scratch, key: ForeignKey, cascades: bool) -> Iterator[Shape]:
@@ -159,7 +161,7 @@ def _lossy(
     rows.add_some(random.randint(1, 4), table, shared=True)
     row = rows.add_or_take(table, [name]) if operation == "update" else None
     proposed = None
-    if row and not any(name in key.columns for key in foreign_keys(table)):
+    if row and name not in referring_keys(table):
         # The row's other values stay, since a check may tie this column to them.
         with suppress(NoRow, Refused):
             keys = {part for key in table.keys for part in key}

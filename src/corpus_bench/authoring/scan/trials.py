@@ -56,11 +56,26 @@ class Trials:
         return Random(f"{self._seed} {purpose}")
 
     def attempt(
-        self, number: int, build: Callable[[Rows], Write], without: str | None = None
+        self,
+        number: int,
+        build: Callable[[Rows], Write],
+        without: str | None = None,
+        *,
+        quiet: bool = False,
     ) -> Attempt | None:
         """Attempts with the same number draw the same values. `without` switches something off."""
+        is_first = not self._styles
+        attempt = self._attempt(number, build, without, quiet)
+        # What was learnt about the checks changes the values, so the like attempts would differ.
+        if attempt and is_first and self._styles:
+            return self._attempt(number, build, without, quiet) or attempt
+        return attempt
+
+    def _attempt(
+        self, number: int, build: Callable[[Rows], Write], without: str | None, quiet: bool
+    ) -> Attempt | None:
         with self.scratch.transaction():
-            rows = Rows(self.scratch, f"{self._seed} {number}", self._styles)
+            rows = Rows(self.scratch, f"{self._seed} {number}", self._styles, quiet=quiet)
             try:
                 write = build(rows)
                 outcome = self.scratch.outcome(write)

@@ -1,0 +1,46 @@
+"""docs/your-database.md is true: its commands run on a real package's schema, and print that."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support import COMMAND, REPOSITORY, write
+
+PAGE = REPOSITORY / "docs" / "your-database.md"
+
+
+@pytest.mark.system
+def test_five_commands_lead_from_a_schema_to_a_failing_check(tmp_path):
+    package, project = tmp_path / "package", tmp_path / "project"
+    install = ["pip", "install", "--no-deps", "--target", package, "procrastinate==3.10.0"]
+    subprocess.run([sys.executable, "-m", "uv", *install], check=True)
+    first = write(project / "db/migrations/001_procrastinate.sql", "")
+    shutil.copy(package / "procrastinate/sql/schema.sql", first)
+    subprocess.run(["git", "init", "--quiet", "--initial-branch=main"], cwd=project, check=True)
+    env = {**os.environ, "PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}"}
+    for who in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{who}_NAME": "t", f"GIT_{who}_EMAIL": "t@example.com"}
+
+    runs, note = [], ""
+    for token in MarkdownIt().parse(PAGE.read_text(encoding="utf-8")):
+        if file := re.fullmatch(r"<!-- file: (.*) -->\n", note):
+            write(project / file[1], token.content)
+        elif token.info == "sh":
+            runs += (
+                subprocess.run(
+                    shlex.split(line), cwd=project, env=env, capture_output=True, text=True
+                )
+                for line in token.content.splitlines()
+            )
+        elif token.info == "text":
+            quoted = ".*".join(re.escape(part.strip()) for part in token.content.split("…"))
+            assert re.search(quoted, runs[-1].stdout + runs[-1].stderr, re.DOTALL), runs[-1]
+        note = token.content
+    assert [run.returncode for run in runs] == [0, 0, 0, 0, 1], runs
