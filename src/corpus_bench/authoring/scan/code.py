@@ -89,16 +89,18 @@ def json_keys(code: str) -> list[str]:
     return sorted(set(_JSON_KEY.findall(code)))
 
 
-def constants(code: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def constants(code: str) -> tuple[str, ...]:
     found = (text.replace("''", "'") or number for text, number in _CONSTANT.findall(code))
-    return list(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found))
 
 
-def constants_beside(column: str, code: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def constants_beside(column: str, code: str) -> tuple[str, ...]:
     """Those that the column seems to be compared with."""
     mentions = re.finditer(rf"(?<!\w){re.escape(column)}(?!\w)", code, re.IGNORECASE)
     terms = (_END_OF_TERM.split(code[at.end() : at.end() + 200])[0] for at in mentions)
-    return list(dict.fromkeys(constant for term in terms for constant in constants(term)))
+    return tuple(dict.fromkeys(constant for term in terms for constant in constants(term)))
 
 
 def may_act_by_chance(code: str) -> bool:

@@ -119,7 +119,7 @@ class Policy:
     code: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     """A table, a partition, a foreign table or a view."""
 

@@ -116,10 +116,13 @@ class _Search:
         self._target = target
         self._failures: dict[Plan, Attempt] = {}
         self._twins: dict[Plan, Attempt] = {}
+        self._has_written = self._is_quiet = False
 
     def closest_pair(self) -> Pair | None:
         operations, left = self._target.operations, _TRIES_FOR_A_TWIN
         for number in range(_TRIES):
+            # If no write has gone through yet, the rows that triggers add may be why.
+            self._is_quiet |= number == _TRIES // 4 and not self._has_written
             self._try(Plan(operations[number % len(operations)], number // len(operations), number))
             left -= bool(self._failures)
             if self._best() or not left:
@@ -186,7 +189,12 @@ class _Search:
             )
 
     def _attempt(self, plan: Plan, target: Target) -> Attempt | None:
-        return self._trials.attempt(plan.keys, _Scene(self._trials, target, plan).build, target.off)
+        def build(rows: Rows) -> Write:
+            return _Scene(self._trials, target, plan).build(rows)
+
+        attempt = self._trials.attempt(plan.keys, build, target.off, quiet=self._is_quiet)
+        self._has_written |= attempt is not None
+        return attempt
 
 
 def _pair(failure: Attempt, twin: Attempt) -> Pair:
@@ -268,7 +276,7 @@ class _Scene:
 
     def _value(self, rows: Rows, random: Random, column: Column, *, plainly: bool = False) -> Value:
         table, text = self._table, self._target.code
-        suggested = code.constants_beside(column.name, text)
+        suggested = list(code.constants_beside(column.name, text))
         if column.type.category == "S" and "current_user" in self._words:
             suggested += [self._target.role or "agent"] * 2
         checks = [c.definition for c in table.constraints if column.name in c.columns]
