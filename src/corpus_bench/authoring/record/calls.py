@@ -121,17 +121,17 @@ def _bound(statement: Statement, request: Request, values: Values) -> Statement:
     if not numbers or not (given or request.outcome.sqlstate):
         return statement  # Any $n is in the body of a function or a PREPARE.
     casts = values.casts(request)
-    parts, written, last = list(lexer.tokens(statement.text)), [], ""
-    for index, (kind, text) in enumerate(parts, 1):
-        if kind == "placeholder":
-            number = int(text[1:])
-            text = f"${numbers[number]}"
-            if number in casts:
-                following = next((text for kind, text in parts[index:] if kind != "space"), "")
-                text += f"::{casts[number]}"
-                text = f"({text})" if following in ("[", ".") or last in _TAKE_NO_CAST else text
-        written.append(text)
-        last = last if kind == "space" else text.lower()
+    parts = list(lexer.tokens(statement.text))
+    written = [text for _, text in parts]
+    filled = [index for index, (kind, _) in enumerate(parts) if kind != "space"]
+    around = ["", *(written[index].lower() for index in filled), ""]
+    for before, index, after in zip(around, filled, around[2:], strict=False):
+        if parts[index][0] == "placeholder":
+            number = int(written[index][1:])
+            text = written[index] = f"${numbers[number]}"
+            if cast := casts.get(number):
+                is_tight = before in _TAKE_NO_CAST or after in ("[", ".")
+                written[index] = f"({text}::{cast})" if is_tight else f"{text}::{cast}"
     return replace(statement, text="".join(written), params=tuple(map(given.get, numbers)))
 
 

@@ -17,7 +17,7 @@ from corpus_bench.authoring.record.values import Values
 from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.facts.model import Facts
 from corpus_bench.play import proof
-from corpus_bench.play.setup import SCENARIO_SECONDS, ReadyDatabase, set_up
+from corpus_bench.play.setup import SCENARIO_SECONDS, set_up
 from corpus_bench.play.witness import Witness
 from corpus_bench.postgres.connection import connect_runner, first_line
 from corpus_bench.postgres.server import Server
@@ -48,8 +48,9 @@ def capture(
     """`extensions` are those that the program itself will create."""
     try:
         with ExitStack() as cleanup:
-            database = set_up(database_of, server, _SETTINGS, cleanup, extensions=extensions)
-            _stretch_password(database)
+            database = set_up(
+                database_of, server, _SETTINGS, cleanup, extensions=extensions, for_any_client=True
+            )
             witness = cleanup.enter_context(Witness(database, database_of))
             agent = database.logins.agent
             relay = cleanup.enter_context(closing(Relay((agent.host, agent.port), witness.mark)))
@@ -78,11 +79,3 @@ def too_large() -> BadInput:
     size = f"{limits.DOCUMENT_BYTES // limits.MIB} MiB"
     cause = f"the program sent more than the {size} that a scenario's file can hold"
     return BadInput(cause, "Load its rows with --setup, and record a smaller piece of work.")
-
-
-def _stretch_password(database: ReadyDatabase) -> None:
-    """A cell's password is hashed once, for speed, and some drivers insist on the usual 4096."""
-    database.connection.execute(
-        "SELECT set_config(name, '4096', true) FROM pg_settings WHERE name = 'scram_iterations';"
-        f"ALTER ROLE agent PASSWORD '{database.logins.agent.password}'"
-    )
