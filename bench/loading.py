@@ -1,11 +1,19 @@
 """The cost of loading: a large dump, and a schema that many scenarios share."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
 from bench.floor import Floor
 from bench.measure import COMMAND, Cost, Row, measure
+from corpus_bench.play.setup import set_up
+from corpus_bench.postgres.embedded import EmbeddedServer
+from corpus_bench.postgres.server import DEFAULT_VERSION
+from corpus_bench.scenario.bare import bare_scenario
+from corpus_bench.system.workspace import Workspace
 
 _HEADER = "--\n-- PostgreSQL database dump\n--\nCREATE TABLE public.notes (id int, body text);\n"
 _BODY = "some words " * 45
@@ -40,23 +48,25 @@ def shared_schema(_: Floor) -> Iterator[Row]:
         f"CREATE TABLE t{n} (id serial PRIMARY KEY, name text UNIQUE, parent int REFERENCES t{n});"
         for n in range(300)
     )
-    Path("shared").mkdir()
-    Path("shared/schema.sql").write_text("\n".join(tables))
-    for number in range(41):
-        folder = _scenario(Path("shared", f"case-{number:02}"), schema="../schema.sql")
-        (folder / "setup.sql").write_text(f"INSERT INTO t{number} (name) VALUES ('a');")
-    command = (COMMAND, "run", "--corpus", "shared", "--subjects", "none", "--jobs", "1")
-    first, whole = measure(*command, "--run", "case-00").seconds, measure(*command).seconds
-    each = (whole - first) / 40
-    work = "a further scenario on a schema of 300 tables"
-    yield Row(work, f"{each:.2f} s", f"the first, {first:.2f} s", each / first, 0.25)
+    Path("schema.sql").write_text("\n".join(tables))
+    scenario, seconds = bare_scenario([Path("schema.sql")]), []
+    with Workspace() as workspace:
+        server = EmbeddedServer(DEFAULT_VERSION, workspace, print)
+        for _cell in range(21):
+            started = time.perf_counter()
+            with ExitStack() as cleanup:
+                set_up(scenario, server, {}, cleanup)
+            seconds.append(time.perf_counter() - started)
+    first, further = seconds[0], median(seconds[1:])
+    work = "a further cell's database, with a schema of 300 tables"
+    yield Row(work, f"{further:.2f} s", f"the first, {first:.2f} s", further / first, 0.25)
 
 
-def _scenario(folder: Path, **keys: str) -> Path:
+def _scenario(folder: Path) -> Path:
     steps = [{"agent": "SELECT 1"}]
     entry = {"title": "Reads", "diverges": False, "steps": steps, "report": {"summary": "Read."}}
     folder.mkdir(parents=True)
-    (folder / "scenario.yml").write_text(json.dumps(entry | keys))
+    (folder / "scenario.yml").write_text(json.dumps(entry))
     return folder
 
 

@@ -95,6 +95,16 @@ def test_a_glob_is_a_setup_too(read, tmp_path):
     assert (texts(scenario.setup), scenario.files) == (["SELECT 1", "SELECT 2"], (tmp_path / "db",))
 
 
+def test_a_glob_may_match_folders_of_migrations(read):
+    scenario = read({"b/db/1.sql": 3, "a/db/1.sql": 1, "a/db/2.sql": 2}, "?/db")
+    assert texts(scenario.schema) == ["SELECT 1", "SELECT 2", "SELECT 3"]
+
+
+def test_a_mark_inside_a_string_is_text(read):
+    stored = f"SELECT '\n{DBMATE}'"
+    assert texts(read({"db": stored}, key="setup").setup) == [stored]
+
+
 def test_one_file_with_both_halves_keeps_its_lines(read):
     (up,) = read({"db": "\n" + DBMATE.format(1)}, key="setup").setup
     assert (up.text, up.where.line) == ("SELECT 1", 3)
@@ -121,6 +131,9 @@ def test_one_file_with_both_halves_keeps_its_lines(read):
         ({"db": "version https://git-lfs.github.com/spec/v1\n"}, "git lfs pull"),
         ({"db": b"\x28\xb5\x2f\xfd\0"}, "zstd -d"),
         ({"db": gzip.compress(b"SELECT 1;")[:-9]}, "cannot unpack"),
+        ({"db": "-- the export failed\n"}, "there is no SQL statement in"),
+        ({"db": f"{DUMP}COPY t FROM stdin;\n1\n2"}, "the dump ends inside a table's rows"),
+        ({"db": "SET statement_timeout = 0;\nSET a = 1;\nCOPY t FROM stdin;\n"}, "the dump ends"),
         ({"db": b"PGDMP\x01"}, "cannot read the dump"),
         ({"db": b"SET client_encoding = 'SQL_ASCII';\nSELECT '\xfc';"}, "name the true encoding"),
         ({"db": b"SET NAMES 'LATIN1';\nSELECT '\xfc';\nSET NAMES 'KOI8R';"}, ":3: the file chan"),

@@ -114,6 +114,7 @@ def test_a_script_may_make_its_own_database(loaded):
         GRANT ALL ON DATABASE app TO web;
         ALTER DATABASE app SET search_path = mine, public;
         \\c app;
+        DROP TABLE t;
         CREATE SCHEMA mine;
         CREATE TABLE t AS VALUES ('ä'), ('Z'), ('a');
     """
@@ -164,8 +165,8 @@ def test_a_skipped_extension_is_not_created(loaded):
 @pytest.mark.parametrize(
     ("setup", "keys", "message"),
     [
-        ("CREATE EXTENSION pg_partman", {}, r"skip_extensions: \[pg_partman\].*docker:IMAGE"),
-        ("SELECT partman.f()", {"skip_extensions": ["pg_partman"]}, "which was skipped"),
+        ("CREATE EXTENSION b; CREATE EXTENSION a", {}, r"skip_extensions: \[a, b\].*docker:IMAGE"),
+        ("SELECT partman.f()", {"skip_extensions": ["pg_partman"]}, "a skipped extension"),
         ("CREATE TABLE t ();\nGRANT ALL ON t TO anon", {}, ":2: .*preset: supabase"),
         ("SELECT auth.uid()", {}, "preset: supabase"),
         ("CREATE SCHEMA AUTHORIZATION web", {}, "name this file under `schema`"),

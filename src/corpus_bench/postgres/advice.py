@@ -20,11 +20,15 @@ _SUPABASE = re.compile(
 )
 
 
-def remedy_for(failed: Result, *, has_preset: bool, skipped: Collection[str]) -> str:
+def remedy_for(
+    failed: Result, *, has_preset: bool, skipped: Collection[str], unavailable: Collection[str]
+) -> str:
+    """`unavailable` are the extensions that the script creates and the server lacks."""
     message = failed.message
     if extension := _MISSING_EXTENSION.match(message):
+        names = ", ".join(sorted({extension[1] or extension[2], *unavailable}))
         return (
-            f"If no table needs it, write `skip_extensions: [{extension[1] or extension[2]}]`."
+            f"If no table needs it, write `skip_extensions: [{names}]`."
             " Or use a server that has it, with --postgres docker:IMAGE."
         )
     if failed.sqlstate in MISSING_OBJECT and _SUPABASE.search(message) and not has_preset:
@@ -37,7 +41,7 @@ def remedy_for(failed: Result, *, has_preset: bool, skipped: Collection[str]) ->
         return "If that is a psql variable or a tool's placeholder, write its value in."
     if failed.sqlstate in MISSING_OBJECT and skipped:
         return (
-            f"If it belongs to {' or '.join(sorted(skipped))}, which was skipped, define a stand-in"
+            f"If it belongs to a skipped extension ({', '.join(skipped)}), define a stand-in"
             " in a file that is listed first, or use --postgres docker:IMAGE."
             " If not, correct the statement that starts on this line."
         )

@@ -15,7 +15,7 @@ from corpus_bench.postgres.session import CONNECTION_LOST, MACHINE_FAULTS, Resul
 from corpus_bench.scenario.lexer import Statement
 from corpus_bench.scenario.names import quote
 from corpus_bench.scenario.psql import connects_to
-from corpus_bench.scenario.script import Script
+from corpus_bench.scenario.script import Script, SqlFile
 
 # No statement of a scenario's own may take longer than this with no tool in its way.
 SCENARIO_SECONDS = 600
@@ -35,6 +35,8 @@ _RESETS = re.compile(r"(?i)(reset|discard)\s+all\b")
 _CLEANS = re.compile(
     r"DROP |ALTER (FOREIGN )?TABLE [^\n]* DROP |CREATE OR REPLACE VIEW [^\n]*\sSELECT\s+NULL::"
 )
+_DROPS_ONE = re.compile(r"(?i)drop\s[^,]*")
+_THERE_FROM_THE_START = ('schema "public" already exists', 'extension "plpgsql" already exists')
 # Settings that another version of the server doesn't have.
 _DUMPS_SETTING = re.compile(r"SET (transaction_timeout = 0|default_with_oids = false)$")
 
@@ -58,9 +60,11 @@ class Loader:
         self._session = Session(lambda: connection)
         self._connect_again = connect_again
         self._allowed = allowed
+        self._extensions: Collection[str] = ()
 
     def load(self, script: Script) -> None:
         allowed = self._allowed
+        self._extensions = script.survey.extensions
         rewriter = Rewriter(
             own_database(script.survey.connects),
             allowed.skipped_extensions,
@@ -71,7 +75,7 @@ class Loader:
         self._allow_event_triggers()
         for file, written in script.by_file():
             if statement := rewriter.rewrite(written, in_dump=file.is_dump):
-                self._load(statement, in_dump=file.is_dump)
+                self._load(statement, file)
                 if _RESETS.match(statement.text):
                     self._allow_event_triggers()
                 if connects_to(written):
@@ -87,7 +91,7 @@ class Loader:
             with suppress(psycopg.errors.InsufficientPrivilege):
                 self._connection.execute("SET event_triggers = on")
 
-    def _load(self, statement: Statement, *, in_dump: bool) -> None:
+    def _load(self, statement: Statement, file: SqlFile) -> None:
         allowed = self._allowed
         result = self._try(statement)
         # A schema names its owners and grantees, and leaves it to the reader to create them.
@@ -95,12 +99,19 @@ class Loader:
             if not self._create_role(missing[1]):
                 break
             result = self._try(statement)
-        if result.sqlstate and not (in_dump and _is_expected(statement, result)):
-            remedy = remedy_for(
-                result, has_preset=allowed.has_preset, skipped=allowed.skipped_extensions
-            )
+        if result.sqlstate and not (allowed.is_foreign and _is_expected(statement, file, result)):
             cause = f"setup failed: {result.message} ({result.sqlstate})"
-            raise BadInput(cause, remedy, statement.where)
+            raise BadInput(cause, self._remedy(result), statement.where)
+
+    def _remedy(self, failed: Result) -> str:
+        self._connection.execute("ROLLBACK")
+        available = column(self._connection, "SELECT name FROM pg_catalog.pg_available_extensions")
+        return remedy_for(
+            failed,
+            has_preset=self._allowed.has_preset,
+            skipped=self._allowed.skipped_extensions,
+            unavailable=set(self._extensions).difference(available),
+        )
 
     def _create_role(self, name: str) -> bool:
         """On another connection, since the script may have taken a role with no right to."""
@@ -125,12 +136,15 @@ class Loader:
         return result
 
 
-def _is_expected(statement: Statement, failed: Result) -> bool:
-    """Whether a dump gives this error on any empty database, and is whole all the same."""
-    if failed.sqlstate in MISSING_OBJECT:
-        return bool(_CLEANS.match(statement.text) or _DUMPS_SETTING.match(statement.text))
-    is_there = failed.message == 'schema "public" already exists'
-    return is_there or bool(TAKEN_ROLE.fullmatch(failed.message))
+def _is_expected(statement: Statement, file: SqlFile, failed: Result) -> bool:
+    """Whether the file gives this error on any empty database, and is whole all the same."""
+    text, is_missing = statement.text, failed.sqlstate in MISSING_OBJECT
+    if not file.is_dump:
+        # In a migration, it would show that the order is wrong.
+        return is_missing and not file.is_migration and bool(_DROPS_ONE.fullmatch(text))
+    if is_missing:
+        return bool(_CLEANS.match(text) or _DUMPS_SETTING.match(text))
+    return failed.message in _THERE_FROM_THE_START or bool(TAKEN_ROLE.fullmatch(failed.message))
 
 
 def _run(session: Session, statement: Statement) -> Result:

@@ -3,6 +3,8 @@
 import re
 
 from corpus_bench.errors import BadInput, Location
+from corpus_bench.scenario.lexer import tokens
+from corpus_bench.scenario.migrations import USE_A_DUMP
 
 # dbmate, goose and sql-migrate.
 _MARK = r"--[ \t]*(?:migrate:|\+goose[ \t]+|\+migrate[ \t]+)"
@@ -19,7 +21,10 @@ _BREAKPOINT = re.compile(r"(?m)(^|;)[ \t]*--> statement-breakpoint[ \t\r]*$")
 
 
 def has_marks(text: str) -> bool:
-    return bool(_UP.search(text) or _DOWN.search(text) or _BREAKPOINT.search(text))
+    """Not where the first one is inside a string, as in a table that stores migrations."""
+    ends = [found.end() for mark in (_UP, _DOWN, _BREAKPOINT) if (found := mark.search(text))]
+    kinds = [kind for kind, _ in tokens(text[: min(ends, default=0)].rstrip())]
+    return kinds[-1:] == ["line_comment"]
 
 
 def up_half(text: str, file: str) -> str:
@@ -32,8 +37,7 @@ def up_half(text: str, file: str) -> str:
             is_up = False
         elif is_up and _SUBSTITUTES.match(line):
             cause = "goose fills this migration in from its environment, which is not known here"
-            remedy = "Migrate a scratch database, and name its `pg_dump --schema-only`."
-            raise BadInput(cause, remedy, Location(file, number))
+            raise BadInput(cause, USE_A_DUMP, Location(file, number))
         elif is_up and not _STATEMENT_END.match(line):
             lines.append(line)
             continue

@@ -14,6 +14,7 @@ _COLUMNS = {
         " migration_name varchar(255) NOT NULL, logs text, rolled_back_at timestamptz,"
         " started_at timestamptz NOT NULL DEFAULT now(), applied_steps_count int NOT NULL DEFAULT 0"
     ),
+    "__diesel_schema_migrations": "version varchar(50) PRIMARY KEY, run_on timestamp DEFAULT now()",
     "goose_db_version": (
         "id serial PRIMARY KEY, version_id bigint NOT NULL, is_applied boolean NOT NULL,"
         " tstamp timestamp DEFAULT now()"

@@ -143,8 +143,7 @@ class Splitter:
     ) -> Iterable[Statement]:
         """What a line that starts with a backslash stands for."""
         if (command := text.split()[0]) not in ("\\restrict", "\\unrestrict"):
-            remedy = "Remove it, and end the statement with a semicolon."
-            remedy = remedy if mid_statement else "Write it as SQL or remove it."
+            remedy = "Write it as SQL or remove it."
             raise BadInput(f"{command} is a psql command, not SQL", remedy, where)
         return ()
 
@@ -156,6 +155,9 @@ class Splitter:
         """Raises unless a backslash may from here on escape a quote in any string."""
         cause = "standard_conforming_strings = off changes where a string ends"
         raise BadInput(cause, "Remove this line and write E'…' strings.", where)
+
+    def allow_unended_copy(self, where: Location) -> None:
+        """Raises unless the end of the text may end COPY data, as it does in psql."""
 
     def _finish(self, pending: "_Pending") -> Iterator[Statement]:
         text, where = pending.text(), Location(self._file, pending.line)
@@ -229,6 +231,7 @@ class Splitter:
                 self._take(end.end())
                 return
             if self._has_all:
+                self.allow_unended_copy(Location(self._file, self._line))
                 last = self._take(len(self._text))
                 yield last + ("\n" if last and not last.endswith("\n") else "")
                 return

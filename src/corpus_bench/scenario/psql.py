@@ -32,9 +32,10 @@ def connects_to(statement: Statement) -> str | None:
 class ScriptSplitter(Splitter):
     """Gives \\connect as a statement of its own, and can leave COPY data on disk."""
 
-    def __init__(self, pieces: Iterable[str], file: str, *, spool: bool) -> None:
+    def __init__(self, pieces: Iterable[str], file: str, *, spool: bool, is_dump: bool) -> None:
         super().__init__(pieces, file)
         self._spool = spool
+        self._is_dump = is_dump
 
     def meta_command(
         self, text: str, where: Location, *, mid_statement: bool
@@ -52,10 +53,16 @@ class ScriptSplitter(Splitter):
         if command in _INCLUDES:
             remedy = "List the files in this order under `schema` or `setup`, in place of this one."
             raise BadInput(f"{command} is a psql command that includes a file", remedy, where)
-        return super().meta_command(text, where, mid_statement=mid_statement)
+        remedy = "Write it as SQL; or run the file with psql on a scratch database, and dump that."
+        raise BadInput(f"{command} is a psql command, not SQL", remedy, where)
 
     def copy(self, text: str, where: Location, data: Iterator[str]) -> Statement:
         return spooled_copy(text, where, data) if self._spool else super().copy(text, where, data)
 
     def allow_old_strings(self, where: Location) -> None:
         """Dumps from before PostgreSQL 9.1 ask for them."""
+
+    def allow_unended_copy(self, where: Location) -> None:
+        if self._is_dump:
+            cause = "the dump ends inside a table's rows, so its keys and triggers are missing"
+            raise BadInput(cause, "Copy or dump it again, or end the rows with \\.", where)

@@ -67,6 +67,8 @@ class Reach:
                 self._known[key] = self._read(root, pattern, is_live=is_live)
             files += self._known[key]
             paths.append(root)
+        if is_live and names and not any(file.survey.statements for file in files):
+            raise BadInput(f"there is no SQL statement in {names[0]}", "Export the schema again.")
         return Sources(Script(files), tuple(paths))
 
     def locate(self, name: str, folder: Path) -> tuple[Path, str]:
@@ -92,24 +94,24 @@ class Reach:
         if not pattern and (root.is_file() or is_dump_folder(root)):
             for part in root.iterdir() if root.is_dir() else ():
                 self.require(part)
-            return [_read_file(root, keep_cr=is_live)]
+            return [_read_file(root, is_exact=is_live)]
         files = []
         for path in self._matching(root, pattern) if pattern else self._in_folder(root):
             self.require(path)
-            files.append(_read_file(path, keep_cr=True, is_migration=True))
+            files.append(_read_file(path, is_exact=True, is_migration=True))
             if migrations.is_flyways(path):
                 _refuse_placeholders(files[-1])
         return with_ledger(files)
 
     def _matching(self, root: Path, pattern: str) -> list[Path]:
         matches = [root / name for name in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
-        files = [path for path in matches if not path.is_dir()]
-        for file in files:
-            self.require(file)
-        if ordered := migrations.in_order(files):
-            return ordered
-        cause = f"{pattern!r} matches no SQL to run in {shown(root)}"
-        raise BadInput(cause, "A glob matches files, as in */migration.sql or **/*.sql.")
+        for path in matches:
+            self.require(path)
+        if files := migrations.in_order([path for path in matches if not path.is_dir()]):
+            return files
+        if folders := sorted(path for path in matches if path.is_dir()):
+            return [file for folder in folders for file in self._in_folder(folder)]
+        raise BadInput(f"{pattern!r} matches no SQL to run in {shown(root)}", "Check the glob.")
 
     def _in_folder(self, folder: Path) -> list[Path]:
         if files := migrations.in_folder(folder, self.require):
@@ -128,7 +130,7 @@ def document_blamed(document: Document, *key: str | int) -> Iterator[None]:
         raise document.error(key, error.cause, error.remedy) from None
 
 
-def _read_file(path: Path, *, keep_cr: bool, is_migration: bool = False) -> SqlFile:
+def _read_file(path: Path, *, is_exact: bool, is_migration: bool = False) -> SqlFile:
     try:
         if not (path.is_file() or path.is_dir()):
             raise BadInput("this is not a regular file", "Check the path.", Location(shown(path)))
@@ -138,12 +140,12 @@ def _read_file(path: Path, *, keep_cr: bool, is_migration: bool = False) -> SqlF
     except OSError as error:
         cause = f"cannot read the file: {error.strerror}"
         raise BadInput(cause, "Check its permissions.", Location(shown(path))) from None
-    return _read_version(path, (shown(path), status.st_size, version), keep_cr, is_migration)
+    return _read_version(path, (shown(path), status.st_size, version), is_exact, is_migration)
 
 
 @lru_cache(maxsize=4096)
-def _read_version(path: Path, _version: object, keep_cr: bool, is_migration: bool) -> SqlFile:
-    with open_text(path, keep_cr=keep_cr) as text:
+def _read_version(path: Path, _version: object, is_exact: bool, is_migration: bool) -> SqlFile:
+    with open_text(path, is_exact=is_exact) as text:
         pieces: Iterable[str] = text.pieces
         if not text.is_dump and halves.has_marks(text.start):
             pieces = [halves.up_half("".join(pieces), text.name)]
@@ -151,7 +153,9 @@ def _read_version(path: Path, _version: object, keep_cr: bool, is_migration: boo
         is_large = len(text.start) > 60_000
         survey = Survey()
         found = survey.noting(
-            _in_one_encoding(ScriptSplitter(pieces, text.name, spool=is_large), text)
+            _in_one_encoding(
+                ScriptSplitter(pieces, text.name, spool=is_large, is_dump=text.is_dump), text
+            )
         )
         statements = SpooledStatements(found, text.name) if is_large else tuple(found)
     return SqlFile(text.name, statements, survey, text.is_dump, is_migration)

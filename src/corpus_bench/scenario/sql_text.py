@@ -19,6 +19,8 @@ from corpus_bench.scenario.encodings import CORRECTIONS, codec_for, declared_in
 
 _PIECE = 1 << 18
 _DUMP = re.compile(r"-- PostgreSQL database (cluster )?dump")
+# Rails and Supabase take the header off, and leave the settings that open every dump.
+_BARE_DUMP = re.compile(r"\A\s*SET statement_timeout = 0;\s+SET ")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma"}
 _NOT_SQL = {
@@ -46,8 +48,8 @@ def is_dump_folder(path: Path) -> bool:
 
 
 @contextmanager
-def open_text(path: Path, *, keep_cr: bool) -> Iterator[SqlText]:
-    """In a dump, or with `keep_cr`, a CR that is not the file's way to end a line is kept."""
+def open_text(path: Path, *, is_exact: bool) -> Iterator[SqlText]:
+    """Unless `is_exact`, a file that is no dump is read as 1.0.0 read it: each CR ends a line."""
     try:
         with ExitStack() as cleanup:
             data, name = _unpacked(path, cleanup)
@@ -56,8 +58,8 @@ def open_text(path: Path, *, keep_cr: bool) -> Iterator[SqlText]:
             codec = _codec(data, start, declared, Location(name))
             pieces = _decoded(data, codec, name)
             first = next(pieces, "").lstrip("\ufeff")
-            is_dump = bool(_DUMP.search(first[:1000]))
-            ending = _LINE_END.search(first) if keep_cr or is_dump or declared else None
+            is_dump = bool(_DUMP.search(first[:1000]) or (is_exact and _BARE_DUMP.search(first)))
+            ending = _LINE_END.search(first) if is_exact or is_dump or declared else None
             pieces = _with_line_feeds(chain([first], pieces), ending[0] if ending else "\r")
             first = next(pieces)
             yield SqlText(name, first, chain([first], pieces), codec, is_dump)

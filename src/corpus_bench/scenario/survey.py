@@ -16,7 +16,7 @@ _NEW_DATABASE = re.compile(rf"(?i)create\s+database\s+({IDENTIFIER})")
 _LOCALE = re.compile(r"(?i)\b(icu_locale|builtin_locale|lc_collate|locale)\s*=?\s*'([^']*)'")
 _LEDGER = re.compile(
     r'(?:(create\s+table(?:\s+if\s+not\s+exists)?)\s+|\s)(?:"?public"?\.)?"?'
-    r"(schema_migrations|_prisma_migrations|goose_db_version|flyway_schema_history)\b"
+    r"((?:__diesel_)?schema_migrations|_prisma_migrations|goose_db_version|flyway_schema_history)\b"
 )
 _OWN_TRANSACTION = re.compile(r"(?i)(begin|start\s+transaction|commit)\b")
 _NEEDS_TRANSACTION = re.compile(
