@@ -39,12 +39,13 @@ def audit(connection: psycopg.Connection[Any], report: dict[str, Any]) -> dict[s
     changes: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for table, operation, rows in connection.execute(_CHANGES):
         changes[table][operation] = rows
+    claimed = report.get("changes", {})
     for table, rows in connection.execute(_MOVED):
         as_updates = Counter(changes[table])
         as_updates.update(insert=-rows, delete=-rows, update=rows)
-        # Either way of counting a moved row is true, so the report's is taken.
-        if report.get("changes", {}).get(table) == +as_updates:
-            changes[table] = +as_updates
+        # A moved row may be reported as the update that it was.
+        if claimed.get(table) == +as_updates:
+            claimed[table] = changes[table]
     effect = {"changes": changes, "vanished": dict(connection.execute(_VANISHED).fetchall())}
     notes = [
         f"{table}: reported {report.get(part, {}).get(table)}, found {found.get(table)}"
