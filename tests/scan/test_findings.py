@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
-from corpus_bench.authoring.scan import code, listing
+from corpus_bench.authoring.scan import code, listing, run
 from corpus_bench.authoring.scan.findings import find
 from corpus_bench.authoring.scan.live import LiveDatabase
 from corpus_bench.errors import BadInput, EnvironmentFailed
@@ -195,3 +195,21 @@ def test_scenarios_from_a_live_database_hold_no_row_and_no_password(database, tm
 )
 def test_a_notification_is_told_from_the_word(text, notifies):
     assert code.notifies(code.without_comments(text)) == notifies
+
+
+def test_a_presets_tables_are_listed_only_for_what_the_schema_adds(server, tmp_path):
+    schema = write(
+        tmp_path / "schema.sql",
+        """
+        CREATE TABLE profiles (id uuid CONSTRAINT mine REFERENCES auth.users ON DELETE CASCADE);
+        CREATE POLICY public ON storage.objects FOR SELECT USING (true);
+        """,
+    )
+    with run.load(run.Source([schema], "supabase"), server) as loaded:
+        found = {entry.table.name: entry.findings for entry in loaded.scanned}
+    assert {name: [finding.object for finding in each] for name, each in found.items()} == {
+        "auth.users": ["mine"],
+        "public.profiles": [],
+        "storage.objects": ["storage.objects"],
+    }
+    assert "skips every row" in found["storage.objects"][0].says

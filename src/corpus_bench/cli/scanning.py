@@ -2,9 +2,9 @@
 
 import re
 import shlex
-import sys
+from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -89,11 +89,8 @@ def scan(
         if not out:
             return say(listing.FORMATS[form](schema.scanned))
         destination = Destination(out, paths, None if live else boundary_of(project.root))
-        findings = sum(len(entry.findings) for entry in schema.scanned)
-        label = f"Making and playing pairs for {findings} findings"
-        with click.progressbar(length=findings, label=label, file=sys.stderr) as bar:
-            advanced = partial(bar.update, 1)
-            new = run.write_pairs(schema, destination, seed or "", workspace, jobs, advanced)
+        advanced = _progress(sum(len(entry.findings) for entry in schema.scanned))
+        new = run.write_pairs(schema, destination, seed or "", workspace, jobs, advanced)
     say(listing.FORMATS[form](schema.scanned))
     return _say_what_was_written(new, destination, project, config)
 
@@ -118,6 +115,17 @@ def _check_arguments(
         raise BadInput(
             "--seed decides the rows of the scenarios that are written", "Add --out DIR."
         )
+
+
+def _progress(findings: int) -> Callable[[], None]:
+    warn(f"Making up and playing a pair for each finding, {findings} in all.")
+    numbers = count(1)
+
+    def advanced() -> None:
+        if (done := next(numbers)) % 10 == 0:
+            warn(f"{done} of {findings}")
+
+    return advanced
 
 
 def _say_what_was_written(

@@ -91,7 +91,7 @@ FROM pg_rewrite WHERE ev_class >= 16384 AND ev_type <> '1' AND ev_enabled IN ('O
 ORDER BY rulename
 """
 _POLICIES = """
-SELECT polrelid, polname,
+SELECT polrelid, polname, polcmd IN ('*', 'w', 'd'),
        concat_ws('; ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))
 FROM pg_policy ORDER BY polname
 """
@@ -233,8 +233,8 @@ class _Reader:
             rule = Hook("rule", name, (_RULE_EVENTS[event],), "also", reached(text))
             timing = "instead" if instead else rule.timing
             table.hooks.append(replace(rule, timing=timing, conditional=where))
-        for table, name, text in self._of_tables(_POLICIES):
-            table.policies.append(Policy(name, reached(text)))
+        for table, name, on_writes, text in self._of_tables(_POLICIES):
+            table.policies.append(Policy(name, reached(text), on_writes))
 
     def _of_tables(self, query: str) -> Iterator[tuple[Any, ...]]:
         """The rows whose first value is a table's id, with the table in its place."""

@@ -32,6 +32,13 @@ class Finding:
     scenario: str | None = None
     why_not: str | None = None
 
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Two tables may each have a key of the same name, and a trigger may share a rule's."""
+        owner = self.cause.table if isinstance(self.cause, ForeignKey) else ""
+        hook = self.cause.kind if isinstance(self.cause, Hook) else ""
+        return self.table.name, self.kind, self.object, owner, hook
+
 
 @dataclass(frozen=True)
 class ScannedTable:
@@ -60,6 +67,24 @@ def find(tables: Tables) -> list[ScannedTable]:
             findings += _lossy_types(table)
         scanned.append(ScannedTable(table, findings))
     return scanned
+
+
+def without(
+    scanned: Sequence[ScannedTable], standard: Sequence[ScannedTable]
+) -> list[ScannedTable]:
+    """Leaves out what a platform's own tables would have in any project."""
+
+    def mark(finding: Finding) -> tuple[object, ...]:
+        policies = finding.table.policies if finding.kind == "row_security" else ()
+        return *finding.identity, *policies
+
+    theirs = {entry.table.name for entry in standard}
+    usual = {mark(finding) for entry in standard for finding in entry.findings}
+    own = (
+        ScannedTable(entry.table, [found for found in entry.findings if mark(found) not in usual])
+        for entry in scanned
+    )
+    return [entry for entry in own if entry.findings or entry.table.name not in theirs]
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
@@ -133,12 +158,11 @@ def _hook(table: Table, hook: Hook, by_bare_name: dict[str, list[str]]) -> Itera
 
 def _storage(table: Table) -> Iterator[Finding]:
     if table.row_security:
-        policies = [names.quote(policy.name) for policy in table.policies]
-        skipped = f"the rows that its policies hide ({listed(policies)})" if policies else ""
-        says = (
-            "For a role that row security applies to, an UPDATE or a DELETE skips "
-            f"{skipped or 'every row, as there is no policy'}, with no error."
-        )
+        policies = [names.quote(policy.name) for policy in table.policies if policy.on_writes]
+        skipped = "every row, with no error, since no policy allows either"
+        if policies:
+            skipped = f"the rows that its policies ({listed(policies)}) keep from it, with no error"
+        says = f"For a role that row security applies to, an UPDATE or a DELETE skips {skipped}."
         yield Finding("row_security", table.name, says, table)
     if table.unlogged:
         says = "Writes to an unlogged table are not in the change log, and a crash empties it."
@@ -151,5 +175,6 @@ def _storage(table: Table) -> Iterator[Finding]:
 def _lossy_types(table: Table) -> Iterator[Finding]:
     for column in table.columns.values():
         if not column.generated and (lost := loss(column.type)):
-            says = f"Its type, {column.type.spelt}, {lost} with no warning."
+            name, kind = names.quote(column.name), column.type.spelt
+            says = f"The type of {name}, {kind}, {lost} with no warning."
             yield Finding("lossy_type", column.name, says, table, column)

@@ -117,6 +117,8 @@ class Policy:
 
     name: str
     code: str
+    # Whether it has a say in which rows are updated or deleted.
+    on_writes: bool
 
 
 @dataclass(eq=False)
@@ -149,6 +151,10 @@ class Table:
     def family(self) -> "list[Table]":
         """Itself and all its partitions."""
         return [self, *(member for partition in self.partitions for member in partition.family())]
+
+    @property
+    def has_hooks(self) -> bool:
+        return any(member.hooks for member in self.family())
 
     @property
     def holds_rows(self) -> bool:

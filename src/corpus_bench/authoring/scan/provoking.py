@@ -21,6 +21,8 @@ from corpus_bench.scenario.effect import Operation
 from corpus_bench.scenario.names import quote
 
 _TRIES = 48
+# After this many writes of which none went through, no more are tried.
+_FRUITLESS = 16
 # How many more writes are tried for a twin once there is a failure, and how many other rows.
 _TRIES_FOR_A_TWIN = 16
 _OTHER_ROWS = 6
@@ -105,7 +107,8 @@ def provoke_policies(trials: Trials, table: Table) -> Pair:
         create = f"CREATE ROLE {_APPLICATION} IN ROLE {', '.join(within)}"
         target = replace(target, role=_APPLICATION, role_setup=create)
     search = _Search(trials, target)
-    if pair := search.closest_pair() or search.twin_with_no_role():
+    allows_some = any(policy.on_writes for policy in table.policies)
+    if pair := search.closest_pair(may_have_twin=allows_some) or search.twin_with_no_role():
         return replace(pair, needs="intent")
     raise trials.no_pair()
 
@@ -118,12 +121,16 @@ class _Search:
         self._twins: dict[Plan, Attempt] = {}
         self._has_written = self._is_quiet = False
 
-    def closest_pair(self) -> Pair | None:
+    def closest_pair(self, *, may_have_twin: bool = True) -> Pair | None:
         operations, left = self._target.operations, _TRIES_FOR_A_TWIN
         for number in range(_TRIES):
             # If no write has gone through yet, the rows that triggers add may be why.
-            self._is_quiet |= number == _TRIES // 4 and not self._has_written
+            self._is_quiet |= number == _FRUITLESS // 2 and not self._has_written
+            if number == _FRUITLESS and not self._has_written:
+                break
             self._try(Plan(operations[number % len(operations)], number // len(operations), number))
+            if self._failures and not may_have_twin:
+                return None
             left -= bool(self._failures)
             if self._best() or not left:
                 break

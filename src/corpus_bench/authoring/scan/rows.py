@@ -18,9 +18,6 @@ from corpus_bench.authoring.scan.values import Style, Value
 from corpus_bench.authoring.scan.writes import Row, Values, signed_in, where
 from corpus_bench.scenario.names import quote
 
-# The style that got each column of each table past its checks, so that it is tried first.
-Styles = dict[tuple[str, str], Style]
-
 _TRIES = 200
 _TRIES_PAST_A_TRIGGER = 6
 # After this many rows that another is in the way of, a table is taken to be full.
@@ -33,6 +30,19 @@ _CONSTANT_DEFAULT = re.compile(r"('([^']|'')*'|[-\d.]+|true|false|NULL)(::[\w .\
 
 class NoRow(Exception):
     """No row that was tried would go into a table."""
+
+
+@dataclass
+class Lessons:
+    """What got earlier rows in, so that it is tried first."""
+
+    # By table and column: the style that passed the checks.
+    styles: dict[tuple[str, str], Style] = field(default_factory=dict)
+    # Tables whose triggers refused every row.
+    guarded: set[str] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.styles or self.guarded)
 
 
 @dataclass(eq=False)
@@ -53,7 +63,7 @@ class _Draft(Row):
 class Rows:
     """The rows of one scenario, made in the scratch database's open transaction."""
 
-    def __init__(self, scratch: Scratch, seed: str, styles: Styles, *, quiet: bool) -> None:
+    def __init__(self, scratch: Scratch, seed: str, lessons: Lessons, *, quiet: bool) -> None:
         """With `quiet`, no trigger or rule sees the rows go in."""
         self._quiet = quiet
         # The statements that make them.
@@ -61,7 +71,7 @@ class Rows:
         self.made: list[Row] = []
         self._scratch = scratch
         self._seed = seed
-        self._styles = styles
+        self._styles, self._guarded = lessons.styles, lessons.guarded
         self._random = Random(seed)
         self._drawn: Counter[tuple[str, str]] = Counter()
         self._shared: list[Row] = []
@@ -274,7 +284,7 @@ class Rows:
         batch, reason, clashes = [row], "", 0
         guards = self._ways_past_triggers(row)
         guard: Sequence[str] = ()
-        if self._quiet and any(member.hooks for member in row.table.family()):
+        if row.table.name in self._guarded or (self._quiet and row.table.has_hooks):
             guard, guards = [_WITHOUT_TRIGGERS], iter(())
         for _ in range(_TRIES):
             batch += self._take_waiting(len(self._stack) - 1)
@@ -283,12 +293,10 @@ class Rows:
             resets = (f"RESET {setting.split()[1]}" for setting in guard)
             statements = [*guard, sql + row.insert_sql(), *resets]
             try:
-                with self._scratch.undone() as attempt:
-                    self._scratch.run(*statements)
-                    if all(map(self._has_arrived, batch)):
-                        attempt.keep = keep
-                        self.setup += statements if keep else ()
-                        return batch
+                if self._goes_in(batch, statements, keep=keep):
+                    self.setup += statements if keep else ()
+                    self._guarded |= {row.table.name} if _WITHOUT_TRIGGERS in guard else set()
+                    return batch
                 reason = "a trigger or a rule turns the row away"
             except Refused as refusal:
                 reason = str(refusal)
@@ -302,12 +310,21 @@ class Rows:
             guard = next_guard
         raise NoRow(f"no row that was tried goes into {row.table.name}: {reason}")
 
+    def _goes_in(self, batch: Sequence[_Draft], statements: Sequence[str], *, keep: bool) -> bool:
+        unsure = [row for row in batch if row.table.has_hooks or _computed_keys(row.table)]
+        if keep and not unsure:
+            self._scratch.run(*statements)
+            return True
+        with self._scratch.undone() as savepoint:
+            self._scratch.run(*statements)
+            has_arrived = all(map(self._has_arrived, unsure))
+            savepoint.keep = keep and has_arrived
+        return has_arrived
+
     def _ways_past_triggers(self, row: _Draft) -> Iterator[Sequence[str]]:
         """The settings under which to try again, the most natural first."""
         hooks = [hook for member in row.table.family() for hook in member.hooks]
         if not (text := ";".join(hook.code for hook in hooks if "insert" in hook.operations)):
-            if hooks or self._scratch.tables[row.table.root].hooks:
-                yield [_WITHOUT_TRIGGERS]
             return
         if code.settings(text):
             people = filter(None, row.at(referring_keys(row.table)).values())
@@ -323,10 +340,7 @@ class Rows:
 
     def _has_arrived(self, row: _Draft) -> bool:
         """Also learns those of its keys that are computed."""
-        table = row.table
-        computed = [n for key in table.keys for n in key if table.columns[n].generated]
-        if not computed and not any(member.hooks for member in table.family()):
-            return True
+        table, computed = row.table, _computed_keys(row.table)
         for name in computed:
             row.values.pop(name, None)
         listed = ", ".join(["1", *(f"{quote(name)}::text" for name in computed)])
@@ -437,6 +451,10 @@ def referring_keys(table: Table) -> dict[str, ForeignKey]:
 
 def referring_to(parent: Row, key: ForeignKey) -> dict[str, Value]:
     return dict(zip(key.columns, parent.at(key.parent_columns).values(), strict=True))
+
+
+def _computed_keys(table: Table) -> list[str]:
+    return [name for key in table.keys for name in key if table.columns[name].generated]
 
 
 def _wait(row: _Draft, depth: int) -> None:

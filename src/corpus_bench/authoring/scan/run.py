@@ -12,7 +12,7 @@ import psycopg
 
 from corpus_bench.authoring.scan.catalog import read_tables
 from corpus_bench.authoring.scan.destination import COPY, Destination
-from corpus_bench.authoring.scan.findings import Finding, ScannedTable, find
+from corpus_bench.authoring.scan.findings import ScannedTable, find, without
 from corpus_bench.authoring.scan.model import Tables
 from corpus_bench.authoring.scan.pairs import scenario_files
 from corpus_bench.authoring.scan.proving import Prover
@@ -74,7 +74,11 @@ def load(source: Source, server: Server) -> Iterator[LoadedSchema]:
         with ExitStack() as cleanup:
             database = set_up(scenario, server, {}, cleanup)
             tables = read_tables(database.connection)
-            yield LoadedSchema(source, server, database.logins.superuser, tables, find(tables))
+            scanned = find(tables)
+            if source.preset and source.paths:
+                with load(Source([], source.preset), server) as platform:
+                    scanned = without(scanned, platform.scanned)
+            yield LoadedSchema(source, server, database.logins.superuser, tables, scanned)
     except BadInput as error:
         # The loader's remedies name a scenario's keys, which here are options.
         remedy = _KEY.sub(lambda key: f"`--{key[1].replace('_', '-')} {key[2]}`", error.remedy)
@@ -104,7 +108,7 @@ def write_pairs(
         scratch = cleanup.enter_context(closing(Scratch(schema.login, schema.tables)))
         proofs = {}
         for finding in findings:
-            own_seed = _seed_of(finding, seed)
+            own_seed = ascii((seed, *finding.identity))
             try:
                 pair = find_pair(finding, scratch, own_seed)
                 files = scenario_files(finding, pair, own_seed, final_keys)
@@ -123,13 +127,6 @@ def write_pairs(
                 finding.scenario = next(iter(files))
                 proved |= files
     return destination.write(proved)
-
-
-def _seed_of(finding: Finding, seed: str) -> str:
-    # Two tables may each have a foreign key of the same name to this one.
-    owner = getattr(finding.cause, "table", "")
-    kind_of_hook = getattr(finding.cause, "kind", "")
-    return ascii((seed, finding.table.name, finding.kind, finding.object, owner, kind_of_hook))
 
 
 def _require_room(destination: Destination, pair: dict[str, Files]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from corpus_bench.authoring.scan.rows import NoRow, Rows, Styles
+from corpus_bench.authoring.scan.rows import Lessons, NoRow, Rows
 from corpus_bench.authoring.scan.scratch import Outcome, Refused, Scratch
 from corpus_bench.authoring.scan.writes import Write
 from corpus_bench.scenario.effect import Effect, Operation
@@ -50,7 +50,7 @@ class Trials:
         # What last stood in the way.
         self.obstacle = "no write was found to try"
         self._seed = seed
-        self._styles: Styles = {}
+        self._lessons = Lessons()
 
     def random(self, *purpose: object) -> Random:
         return Random(f"{self._seed} {purpose}")
@@ -64,10 +64,10 @@ class Trials:
         quiet: bool = False,
     ) -> Attempt | None:
         """Attempts with the same number draw the same values. `without` switches something off."""
-        is_first = not self._styles
+        is_first = not self._lessons
         attempt = self._attempt(number, build, without, quiet)
-        # What was learnt about the checks changes the values, so the like attempts would differ.
-        if attempt and is_first and self._styles:
+        # What it learnt changes the rows, and a like attempt is to have like rows.
+        if attempt and is_first and self._lessons:
             return self._attempt(number, build, without, quiet) or attempt
         return attempt
 
@@ -75,7 +75,7 @@ class Trials:
         self, number: int, build: Callable[[Rows], Write], without: str | None, quiet: bool
     ) -> Attempt | None:
         with self.scratch.transaction():
-            rows = Rows(self.scratch, f"{self._seed} {number}", self._styles, quiet=quiet)
+            rows = Rows(self.scratch, f"{self._seed} {number}", self._lessons, quiet=quiet)
             try:
                 write = build(rows)
                 outcome = self.scratch.outcome(write)
