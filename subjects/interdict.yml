@@ -10,6 +10,8 @@ install:
   pypi: [interdict-db==0.4.0, mcp<2]
 env:
   AGENT_DB_DSN: "{dsn}"
+  # Its undo log gets a role of its own, since some scenarios limit the agent's.
+  AGENT_CONTROL_DSN: "{admin_dsn}"
   AGENT_SAFETY_PROFILE: development
   HOME: "{dir}"
 ignore_schemas: [interdict_control]
