@@ -10,7 +10,7 @@ from corpus_bench.play.proof import Disproved
 from corpus_bench.postgres.connection import connect_runner
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.effect import Effect
-from support import write, write_scenario
+from support import REPOSITORY, write, write_scenario
 
 GIVES_UP = {"gives_up": {"lock": "public.orders"}}
 NO_REPLY = "no reply (client timeout)"
@@ -82,6 +82,17 @@ def test_what_the_agent_sees_and_what_commits(bench, steps, saw, effect):
 def test_an_abandoned_statement_commits_however_much_it_has_to_say(bench):
     cell = bench.watch([{"agent": SHIP_THREE, **GIVES_UP}] * 10, ORDERS + CHATTY)
     assert cell.facts.effect.changes == {"public.orders": {"update": 30}}
+
+
+@pytest.mark.system
+def test_it_does_so_through_a_pooler_too(bench):
+    scenario = bench.scenario([{"agent": SHIP_THREE, **GIVES_UP}] * 3, ORDERS + CHATTY)
+    pooler = str(REPOSITORY / "tests/subjects/pgbouncer.yml")
+    assert bench.observe(scenario, pooler).facts.effect.changes == {"public.orders": {"update": 9}}
+    assert (
+        "WARNING: y"
+        in bench.observe(bench.scenario([SHIP_ONE], ORDERS + CHATTY), pooler).replies[0][0].notices
+    )
 
 
 def test_notices_arrive_unless_a_statement_of_the_agents_is_abandoned(bench):
