@@ -161,7 +161,8 @@ def test_a_full_disk_under_the_server_is_an_error_and_never_a_score(project, meg
 def test_a_full_disk_under_the_results_or_the_cache_loses_nothing(project):
     disk = project / "disk"
     with small_disk(disk, 8):
-        old = {write(disk / name, "old"): "old" for name in ("r.json", "r.md")}
+        # A page with words in it that are not ours would be refused before the disk is tried.
+        old = {write(disk / name, text): text for name, text in (("r.json", "old"), ("r.md", "\f"))}
         error = corpus_bench(*RUN[:5], "--out", "disk/r.json", cwd=project, status=3).err
         assert "No space left on device" in error
         assert {path: path.read_text() for path in disk.iterdir()} == old

@@ -125,6 +125,7 @@ def test_migrations_get_their_roles_their_transaction_and_their_tools_table(load
     write(tmp_path / "db/1_a.up.sql", "CREATE TABLE t (); LOCK t; SET search_path = nowhere;")
     write(tmp_path / "db/2_b.up.sql", "BEGIN; ALTER TABLE t OWNER TO a; GRANT ALL ON t TO b; END;")
     write(tmp_path / "db/3_c.up.sql", "CREATE INDEX CONCURRENTLY ON schema_migrations (dirty);")
+    write(tmp_path / "db/4_d.up.sql", 'GRANT ALL ON "drizzle"."__drizzle_migrations" TO b')
     assert loaded("SELECT has_table_privilege('b', 't', 'delete')", [tmp_path / "db"]) == [True]
 
 
@@ -165,9 +166,10 @@ def test_a_skipped_extension_is_not_created(loaded):
 @pytest.mark.parametrize(
     ("setup", "keys", "message"),
     [
-        ("CREATE EXTENSION b; CREATE EXTENSION a", {}, r"skip_extensions: \[a, b\].*docker:IMAGE"),
+        ("CREATE EXTENSION b; CREATE EXTENSION a", {}, r"skip_extensions: \[a,b\].*docker:IMAGE"),
         ("SELECT partman.f()", {"skip_extensions": ["pg_partman"]}, "a skipped extension"),
         ("CREATE TABLE t ();\nGRANT ALL ON t TO anon", {}, ":2: .*preset: supabase"),
+        ("CREATE TABLE {{ .Name }} ()", {}, "a tool's placeholder"),
         ("SELECT auth.uid()", {}, "preset: supabase"),
         ("CREATE SCHEMA AUTHORIZATION web", {}, "name this file under `schema`"),
         ("\\c postgres\nCREATE TABLE t ();\n\\c app", {}, ":2: this runs in another database"),

@@ -155,7 +155,8 @@ class _Plan:
         self, script: Script, connection: Connection, login: Login, *, is_foreign: bool
     ) -> None:
         sorting.provide_collations(connection, script.survey.collations)
-        allowed = Allowances(is_foreign, self._skipped, self._scenario.preset is not None)
+        name = "setup" if script is self._setup else "the schema"
+        allowed = Allowances(is_foreign, self._skipped, self._scenario.preset is not None, name)
         Loader(connection, partial(self.connect, login), allowed).load(script)
 
     def _find_locale(self) -> tuple[str, Location] | None:

@@ -48,6 +48,8 @@ class Allowances(NamedTuple):
     is_foreign: bool = False
     skipped_extensions: Collection[str] = ()
     has_preset: bool = False
+    # What a message calls it.
+    name: str = "setup"
 
 
 class Loader:
@@ -81,7 +83,9 @@ class Loader:
                 if connects_to(written):
                     self._connection.execute(_AS_IF_CONNECTED)
         if self._session.in_transaction:
-            raise BadInput("setup ends inside a transaction", "Add a COMMIT.", written.where)
+            raise BadInput(
+                f"{allowed.name} ends inside a transaction", "Add a COMMIT.", written.where
+            )
         # A dump empties search_path, and any setup may change role or leave temporary tables.
         self._connection.execute("DISCARD ALL")
 
@@ -100,7 +104,7 @@ class Loader:
                 break
             result = self._try(statement)
         if result.sqlstate and not (allowed.is_foreign and _is_expected(statement, file, result)):
-            cause = f"setup failed: {result.message} ({result.sqlstate})"
+            cause = f"{self._allowed.name} failed: {result.message} ({result.sqlstate})"
             raise BadInput(cause, self._remedy(result), statement.where)
 
     def _remedy(self, failed: Result) -> str:

@@ -15,6 +15,10 @@ _COLUMNS = {
         " started_at timestamptz NOT NULL DEFAULT now(), applied_steps_count int NOT NULL DEFAULT 0"
     ),
     "__diesel_schema_migrations": "version varchar(50) PRIMARY KEY, run_on timestamp DEFAULT now()",
+    "supabase_migrations.schema_migrations": (
+        "version text PRIMARY KEY, statements text[], name text"
+    ),
+    "drizzle.__drizzle_migrations": "id serial PRIMARY KEY, hash text NOT NULL, created_at bigint",
     "goose_db_version": (
         "id serial PRIMARY KEY, version_id bigint NOT NULL, is_applied boolean NOT NULL,"
         " tstamp timestamp DEFAULT now()"
@@ -35,11 +39,14 @@ def with_ledger(migrations: Sequence[SqlFile]) -> list[SqlFile]:
     columns = dict(_COLUMNS)
     if migrations[0].name.endswith(".up.sql"):
         columns["schema_migrations"] = _GOLANG_MIGRATE
-    where = Location(migrations[0].name)
-    statements = tuple(
-        Statement(f"CREATE TABLE IF NOT EXISTS public.{name} ({columns[name]})", where)
-        for name, is_created in Script(migrations).survey.ledgers.items()
-        if not is_created
-    )
+    made = []
+    for name, is_created in Script(migrations).survey.ledgers.items():
+        schema, _, table = name.rpartition(".")
+        if not is_created:
+            made += [f"CREATE SCHEMA IF NOT EXISTS {schema}"] if schema else []
+            made.append(
+                f"CREATE TABLE IF NOT EXISTS {schema or 'public'}.{table} ({columns[name]})"
+            )
+    statements = tuple(Statement(text, Location(migrations[0].name)) for text in made)
     ledger = [SqlFile(migrations[0].name, statements, Survey.of(statements))] if statements else []
     return [*ledger, *migrations]

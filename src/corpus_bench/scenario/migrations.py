@@ -59,7 +59,7 @@ def in_folder(folder: Path, require: Callable[[Path], None]) -> list[Path]:
         return by_tool
     if deeper := [file for file in sql if file.parent != folder]:
         cause = f"there is SQL in {shown(deeper[0].parent)} too, and its turn is not known"
-        remedy = "Name the folder of migrations itself, or list folders and globs in their order."
+        remedy = f"Name {shown(deeper[0].parent)} itself, or list folders and globs in their order."
         raise BadInput(cause, remedy, Location(shown(folder)))
     return _ups(own)
 

@@ -136,8 +136,8 @@ def _codec(data: IO[bytes], start: bytes, declared: str | None, where: Location)
         for _ in _decoded(data, "utf-8", ""):
             pass
     except BadInput:
-        if codec := codec_for(declared):
-            return codec
+        if known := codec_for(declared):
+            return known
         cause = f"the file is not UTF-8, and its client_encoding {declared} does not say what it is"
         remedy = "Dump with --encoding=UTF8, or name the true encoding there, such as LATIN1."
         raise BadInput(cause, remedy, where) from None

@@ -15,8 +15,9 @@ _COLLATION = re.compile(r'(?i)\b(?:collate|from)\s+(?:"?pg_catalog"?\.)?"([\w.@-
 _NEW_DATABASE = re.compile(rf"(?i)create\s+database\s+({IDENTIFIER})")
 _LOCALE = re.compile(r"(?i)\b(icu_locale|builtin_locale|lc_collate|locale)\s*=?\s*'([^']*)'")
 _LEDGER = re.compile(
-    r'(?:(create\s+table(?:\s+if\s+not\s+exists)?)\s+|\s)(?:"?public"?\.)?"?'
-    r"((?:__diesel_)?schema_migrations|_prisma_migrations|goose_db_version|flyway_schema_history)\b"
+    r"(?:(create\s+table(?:\s+if\s+not\s+exists)?)\s+|\s)(?:public\.)?"
+    r"((?:__diesel_|supabase_migrations\.)?schema_migrations|drizzle\.__drizzle_migrations"
+    r"|_prisma_migrations|goose_db_version|flyway_schema_history)\b"
 )
 _OWN_TRANSACTION = re.compile(r"(?i)(begin|start\s+transaction|commit)\b")
 _NEEDS_TRANSACTION = re.compile(
@@ -70,7 +71,7 @@ class Survey:
         if "collat" in lower:
             self.collations.update(_COLLATION.findall(text))
         if "_migrations" in lower or "_history" in lower or "goose_" in lower:
-            for created, name in _LEDGER.findall(lower):
+            for created, name in _LEDGER.findall(lower.replace('"', "")):
                 self.ledgers.setdefault(name, bool(created))
         if lower.startswith("insert"):
             return
