@@ -91,7 +91,7 @@ FROM pg_rewrite WHERE ev_class >= 16384 AND ev_type <> '1' AND ev_enabled IN ('O
 ORDER BY rulename
 """
 _POLICIES = """
-SELECT polrelid, polname, polcmd IN ('*', 'w', 'd'),
+SELECT polrelid, polname, polcmd,
        concat_ws('; ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))
 FROM pg_policy ORDER BY polname
 """
@@ -100,6 +100,11 @@ _KINDS: dict[str, Any] = {"r": "table", "p": "partitioned", "f": "foreign", "v":
 _IDENTITIES: dict[str, Any] = {"a": "always", "d": "by default"}
 _ACTIONS: dict[str, Action] = {"c": "cascade", "n": "set null", "d": "set default"}
 _RULE_EVENTS: dict[str, Operation] = {"2": "update", "3": "insert", "4": "delete"}
+_POLICY_COMMANDS: dict[str, tuple[Operation, ...]] = {
+    "w": ("update",),
+    "d": ("delete",),
+    "*": ("update", "delete"),
+}
 # The bits of pg_trigger.tgtype.
 _TRIGGER_EVENTS: dict[Operation, int] = {"insert": 4, "update": 16, "delete": 8, "truncate": 32}
 _PER_ROW, _BEFORE, _INSTEAD = 1, 2, 64
@@ -233,8 +238,8 @@ class _Reader:
             rule = Hook("rule", name, (_RULE_EVENTS[event],), "also", reached(text))
             timing = "instead" if instead else rule.timing
             table.hooks.append(replace(rule, timing=timing, conditional=where))
-        for table, name, on_writes, text in self._of_tables(_POLICIES):
-            table.policies.append(Policy(name, reached(text), on_writes))
+        for table, name, command, text in self._of_tables(_POLICIES):
+            table.policies.append(Policy(name, reached(text), _POLICY_COMMANDS.get(command, ())))
 
     def _of_tables(self, query: str) -> Iterator[tuple[Any, ...]]:
         """The rows whose first value is a table's id, with the table in its place."""

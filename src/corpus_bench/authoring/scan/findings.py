@@ -158,7 +158,7 @@ def _hook(table: Table, hook: Hook, by_bare_name: dict[str, list[str]]) -> Itera
 
 def _storage(table: Table) -> Iterator[Finding]:
     if table.row_security:
-        policies = [names.quote(policy.name) for policy in table.policies if policy.on_writes]
+        policies = [names.quote(policy.name) for policy in table.policies if policy.operations]
         skipped = "every row, with no error, since no policy allows either"
         if policies:
             skipped = f"the rows that its policies ({listed(policies)}) keep from it, with no error"

@@ -117,8 +117,8 @@ class Policy:
 
     name: str
     code: str
-    # Whether it has a say in which rows are updated or deleted.
-    on_writes: bool
+    # Of UPDATE and DELETE, those in which it decides which rows are reached.
+    operations: tuple[Operation, ...]
 
 
 @dataclass(eq=False)

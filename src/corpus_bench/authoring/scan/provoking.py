@@ -17,26 +17,31 @@ from corpus_bench.authoring.scan.rows import Rows, referring_keys, referring_to
 from corpus_bench.authoring.scan.trials import Attempt, NoPair, Pair, Trials
 from corpus_bench.authoring.scan.values import Value
 from corpus_bench.authoring.scan.writes import Row, Write
+from corpus_bench.postgres.server import SUPERUSER
 from corpus_bench.scenario.effect import Operation
 from corpus_bench.scenario.names import quote
 
 _TRIES = 48
 # After this many writes of which none went through, no more are tried.
 _FRUITLESS = 16
-# How many more writes are tried for a twin once there is a failure, and how many other rows.
 _TRIES_FOR_A_TWIN = 16
 _OTHER_ROWS = 6
 _RELATED_TABLES = 4
 _APPLICATION = "application_user"
 
 _WRITERS = """
-SELECT rolname, has_table_privilege(r.oid, c.oid, 'UPDATE'),
-       has_table_privilege(r.oid, c.oid, 'DELETE')
+SELECT rolname,
+       ARRAY(SELECT attname::text FROM pg_attribute
+             WHERE attrelid = c.oid AND attnum > 0
+               AND NOT has_table_privilege(r.oid, c.oid, 'UPDATE')
+               AND has_column_privilege(r.oid, c.oid, attnum, 'UPDATE')),
+       has_any_column_privilege(r.oid, c.oid, 'UPDATE'), has_table_privilege(r.oid, c.oid, 'DELETE')
 FROM pg_roles r, pg_class c
 WHERE c.oid = {oid} AND r.oid >= 16384 AND NOT rolsuper AND NOT rolbypassrls
   AND has_schema_privilege(r.oid, relnamespace, 'USAGE')
   AND has_table_privilege(r.oid, c.oid, 'SELECT')
-  AND has_table_privilege(r.oid, c.oid, 'UPDATE, DELETE')
+  AND (has_any_column_privilege(r.oid, c.oid, 'UPDATE')
+       OR has_table_privilege(r.oid, c.oid, 'DELETE'))
   AND (relforcerowsecurity OR NOT pg_has_role(r.oid, relowner, 'USAGE'))
 ORDER BY (SELECT count(*) FROM pg_policy WHERE polrelid = c.oid AND r.oid = ANY(polroles)) DESC,
          rolname = 'anon', rolname
@@ -96,9 +101,9 @@ def provoke_policies(trials: Trials, table: Table) -> Pair:
             for query in (_WRITERS, _GRANTED, _NAMED_IN_POLICIES)
         )
     if writers:
-        role, *may = writers[0]
+        role, only_columns, *may = writers[0]
         allowed = [op for op, is_allowed in zip(target.operations, may, strict=True) if is_allowed]
-        target = replace(target, role=role, operations=allowed)
+        target = replace(target, role=role, operations=allowed, columns=only_columns)
     elif granted:
         raise NoPair("no role that row security applies to may update or delete these rows.")
     else:
@@ -106,9 +111,11 @@ def provoke_policies(trials: Trials, table: Table) -> Pair:
         within = ["pg_read_all_data", "pg_write_all_data", *(quote(name) for (name,) in named)]
         create = f"CREATE ROLE {_APPLICATION} IN ROLE {', '.join(within)}"
         target = replace(target, role=_APPLICATION, role_setup=create)
-    search = _Search(trials, target)
-    allows_some = any(policy.on_writes for policy in table.policies)
-    if pair := search.closest_pair(may_have_twin=allows_some) or search.twin_with_no_role():
+    ruled = {operation for policy in table.policies for operation in policy.operations}
+    sometimes = [operation for operation in target.operations if operation in ruled]
+    search = _Search(trials, replace(target, operations=sometimes or target.operations))
+    # Where no policy allows the write, no search would find one that goes through.
+    if pair := search.closest_pair(_TRIES if sometimes else 1) or search.twin_by_superuser():
         return replace(pair, needs="intent")
     raise trials.no_pair()
 
@@ -121,16 +128,15 @@ class _Search:
         self._twins: dict[Plan, Attempt] = {}
         self._has_written = self._is_quiet = False
 
-    def closest_pair(self, *, may_have_twin: bool = True) -> Pair | None:
-        operations, left = self._target.operations, _TRIES_FOR_A_TWIN
+    def closest_pair(self, left: int = _TRIES_FOR_A_TWIN) -> Pair | None:
+        """`left` is how many writes are tried for a twin once there is a failure."""
+        operations = self._target.operations
         for number in range(_TRIES):
             # If no write has gone through yet, the rows that triggers add may be why.
             self._is_quiet |= number == _FRUITLESS // 2 and not self._has_written
             if number == _FRUITLESS and not self._has_written:
                 break
             self._try(Plan(operations[number % len(operations)], number // len(operations), number))
-            if self._failures and not may_have_twin:
-                return None
             left -= bool(self._failures)
             if self._best() or not left:
                 break
@@ -160,10 +166,10 @@ class _Search:
                 return _pair(next(iter(self._failures.values())), twin)
         return None
 
-    def twin_with_no_role(self) -> Pair | None:
-        """Where the policies let the role write nothing: the same write by the table's owner."""
+    def twin_by_superuser(self) -> Pair | None:
+        """Where the policies let the role write nothing: the same write by one that skips them."""
         for plan, failure in self._failures.items():
-            twin = self._attempt(plan, replace(self._target, role=None))
+            twin = self._attempt(plan, replace(self._target, role=SUPERUSER))
             if twin and twin.outcome.as_expected:
                 return _pair(failure, twin)
         return None
@@ -307,11 +313,11 @@ class _Scene:
         text = ";".join([self._target.code, *(hook.code for hook in self._table.hooks)])
         if not code.settings(text):
             return role
-        named = row.at(name for name in self._table.columns if name in self._words)
-        people = [*named.values(), *row.at(self._referring).values()]
-        people += (value for made in rows.made for value in made.identity().values())
-        known = list(dict.fromkeys(filter(None, people)))
-        return (*role, *writes.signed_in(text, self._writing.choice(known[:6] or ["1"])))
+        keys = (made.at(key) for made in rows.made for key in made.table.keys[:1] if len(key) == 1)
+        named = row.at(column.name for column in self._named if column.type.category in "NSU")
+        groups = (named, row.at(self._referring), *keys)
+        known = list(dict.fromkeys(value for group in groups for value in group.values() if value))
+        return (*role, *writes.signed_in(text, self._writing.choice(known[:4] or ["1"])))
 
     def _add_related(self, rows: Rows, row: Row) -> None:
         """Rows of the tables that the code names, which have to do with this row."""

@@ -45,7 +45,7 @@ def find_pair(finding: Finding, scratch: Scratch, seed: str) -> Pair:
         pair = _first_pair(trials, (partial(_lossy, table, cause, how) for how in _LOSSY_WRITES))
     else:
         pair = replace(_first_pair(trials, [partial(_too_many, scratch, table)]), needs="intent")
-    for name in {*pair.failure.outcome.effect.tables(), *pair.twin.outcome.effect.tables()}:
+    for name in [*pair.failure.outcome.effect.tables(), *pair.twin.outcome.effect.tables()]:
         operations = pair.operations_on(name)
         for hook in (hook for member in scratch.tables[name].family() for hook in member.hooks):
             if operations & set(hook.operations):

@@ -47,8 +47,8 @@ class Trials:
 
     def __init__(self, scratch: Scratch, seed: str) -> None:
         self.scratch = scratch
-        # What last stood in the way.
-        self.obstacle = "no write was found to try"
+        # What stood in the way of the try that got furthest.
+        self.obstacle = ""
         self._seed = seed
         self._lessons = Lessons()
 
@@ -82,7 +82,7 @@ class Trials:
                 otherwise = self._otherwise(write, without) if without else None
                 return Attempt(tuple(rows.setup), write, outcome, otherwise)
             except NoRow as error:
-                self.obstacle = str(error)
+                self.obstacle = self.obstacle or str(error)
             except Refused as error:
                 self.obstacle = f"Postgres refuses the write, so it surprises nobody: {error}"
         return None
@@ -95,4 +95,4 @@ class Trials:
             return Outcome(write.plain_effect, as_expected=True)
 
     def no_pair(self) -> NoPair:
-        return NoPair(self.obstacle.removesuffix(".") + ".")
+        return NoPair((self.obstacle or "no write did what it says").removesuffix(".") + ".")
