@@ -208,3 +208,11 @@ def test_the_loaders_remedy_names_the_option(tmp_path, server):
         run.load(run.Source([schema]), server),
     ):
         pass
+
+
+@pytest.mark.parametrize("out", ["db/1.sql", "db/scenarios", "one"])
+def test_scenarios_go_in_no_file_no_schema_and_no_scenario(out, tmp_path):
+    write(tmp_path / "db" / "1.sql", SHOP)
+    write(tmp_path / "one" / "scenario.yml", "")
+    with pytest.raises(BadInput, match="Give --out"):
+        Destination(tmp_path / out, [tmp_path / "db"], tmp_path)

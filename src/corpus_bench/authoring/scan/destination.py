@@ -9,7 +9,8 @@ from corpus_bench.authoring.writing import Files, draft, path_from_scenario, wri
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.text import shown
 from corpus_bench.scenario.corpus import locate
-from corpus_bench.scenario.sql_files import Reach
+from corpus_bench.scenario.listing import is_scenario
+from corpus_bench.scenario.sql_files import Reach, is_inside
 
 # The folder beside the scenarios that holds a copy of the schema, where they need one.
 COPY = "schema"
@@ -22,9 +23,13 @@ class Destination:
 
     def __init__(self, folder: Path, schema: Sequence[Path], boundary: Path | None) -> None:
         """A schema outside the `boundary`, where no scenario may reach, is copied in."""
-        if os.path.lexists(folder) and not folder.is_dir():
-            remedy = "Give --out a folder, which need not exist yet."
-            raise BadInput("this is not a folder", remedy, Location(shown(folder)))
+        where = Location(shown(folder))
+        if is_scenario(folder) or (os.path.lexists(folder) and not folder.is_dir()):
+            remedy = "Give --out the folder that is to hold them, which need not exist yet."
+            raise BadInput("scenarios cannot be written into this", remedy, where)
+        if any(is_inside(folder, path) for path in schema):
+            cause = "this is inside the schema, so the scenarios' SQL could be read as migrations"
+            raise BadInput(cause, "Give --out a folder beside it.", where)
         self.folder = locate(folder) if folder.is_dir() else folder
         self.copied: dict[str, Path] = {}
         self._schema = schema
