@@ -94,8 +94,10 @@ jobs:
           docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
           parts=()
           for runner in $RUNNERS; do parts+=("$IMAGE-$runner"); done
-          docker manifest create "$IMAGE" "${parts[@]}"
-          docker manifest push --purge "$IMAGE" >pushed
+          # Unlike Docker's other commands, these must be told that loopback needs no TLS.
+          case $REGISTRY in localhost:*) insecure=true ;; *) insecure=false ;; esac
+          docker manifest create --insecure=$insecure "$IMAGE" "${parts[@]}"
+          docker manifest push --insecure=$insecure --purge "$IMAGE" >pushed
           digest=$(grep -Ex 'sha256:[0-9a-f]{64}' pushed)
           echo "digest=$digest" >>"$GITHUB_OUTPUT"
       - uses: actions/attest@1e69f48acb82d1966a394da916b4c1698aa569d6 # v4.2.2
