@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from gate.scratch import commit, fingerprint, git
@@ -10,9 +11,10 @@ from ruamel.yaml import YAML
 
 from corpus_bench.github.setup import set_up
 from corpus_bench.installation import release
-from support import REPOSITORY, corpus_bench, write
+from support import COMMAND, REPOSITORY, corpus_bench, write
 
 WORKFLOWS = REPOSITORY / ".github/workflows"
+ZIZMOR = str(Path(COMMAND).with_name("zizmor"))
 TEMPLATES = REPOSITORY / "src/corpus_bench/github/templates"
 
 
@@ -102,6 +104,19 @@ def test_actions_are_pinned_by_commit_and_permissions_start_from_none(file):
     assert "\npermissions: {}\n" in text
     for used in re.findall(r"uses: (\S+)", text):
         assert re.fullmatch(r"\./.*|%ACTION%|[\w/-]+@[0-9a-f]{40}", used)
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(
+    "linter", [["actionlint"], [ZIZMOR, "--offline", "."]], ids=["actionlint", "zizmor"]
+)
+def test_the_workflows_that_init_writes_pass_the_linters(tmp_path, linter):
+    git(tmp_path, "init")
+    set_up(tmp_path, "https://github.com/org/corpus-bench", None, None)
+
+    done = subprocess.run(linter, cwd=tmp_path, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_docs_show_the_workflow_that_init_writes(tmp_path):

@@ -81,6 +81,7 @@ def test_a_pin_of_this_version_that_cannot_be_confirmed_is_played_with_a_warning
     places = (
         "nowhere",
         "untagged",
+        (tmp_path / "untagged").as_uri(),
         (tmp_path / "nowhere").as_uri(),
         (tmp_path / "gone.git").as_uri(),
     )

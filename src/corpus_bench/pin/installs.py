@@ -17,7 +17,7 @@ from corpus_bench.git.snapshot import Snapshot
 from corpus_bench.installation import OWN_PACKAGE
 from corpus_bench.pin import contents
 from corpus_bench.pin.release import Release, ReleaseSource
-from corpus_bench.system.cache import cache_root, cached
+from corpus_bench.system.cache import cache_root, cached, is_ready
 from corpus_bench.system.files import write_files
 from corpus_bench.system.installers import run_uv
 from corpus_bench.versions import is_version
@@ -47,13 +47,13 @@ class _LastSeen(NamedTuple):
     commit: str
     contents: str
     # Empty where the running copy served it, and nothing was installed.
-    python: str
+    folder: str
 
     def release(self, own_contents: str | None) -> Release | None:
         if self.contents == own_contents:
             return Release()
-        is_installed = self.python and Path(self.python).with_name("corpus-bench").exists()
-        return Release(Path(self.python), self.commit) if is_installed else None
+        is_installed = self.folder and is_ready(Path(self.folder))
+        return Release(Path(self.folder, _PYTHON), self.commit) if is_installed else None
 
 
 def install_ref(
@@ -79,6 +79,8 @@ def install_ref(
                 and (listing or seen.commit.startswith(ref))
             ):
                 return last
+            if or_this_copy and is_remote and not listing:
+                return unconfirmed(ref, f"{public(source)} has no such tag", supply)
             repository, commit = _open(cleanup, source, ref, supply)
         except Failure as failure:
             if last and isinstance(failure, GitFailed):
@@ -89,7 +91,8 @@ def install_ref(
         held = contents.of_commit(Snapshot(repository, commit))
         chosen = Release() if held == own else install_commit(repository, commit, ref, supply)
     if is_remote:
-        seen = _LastSeen(listing, commit, held, str(chosen.python) if chosen.commit else "")
+        folder = str(chosen.python).removesuffix(_PYTHON) if chosen.commit else ""
+        seen = _LastSeen(listing, commit, held, folder)
         with suppress(EnvironmentFailed):  # The note only saves a fetch.
             write_files({note: json.dumps(seen)})
     return chosen

@@ -44,15 +44,13 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
     """
     folder = cache_root() / name
     try:
-        if _is_complete(folder):
-            with suppress(OSError):  # A cache may be read-only.
-                os.utime(folder / _COMPLETE)
+        if is_ready(folder):
             # Past a link, since `nobody` may be let into its target and not into this cache.
             return folder.resolve() if folder.is_symlink() else folder
         _make_readable(folder.parent)
         with folder.with_name(f"{folder.name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not _is_complete(folder):
+            if not is_ready(folder):
                 _build(folder, build)
     except OSError as error:
         remedy = f"Check its permissions and free space, or point {CACHE_VARIABLE} elsewhere."
@@ -61,9 +59,12 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
-def _is_complete(folder: Path) -> bool:
-    """Not after a move, which breaks the paths that its programs hold. 1.0.0 noted no path."""
+def is_ready(folder: Path) -> bool:
+    """Whether an entry is finished, and where its programs think it is. To ask is to use it."""
+    with suppress(OSError):  # A cache may be read-only.
+        os.utime(folder / _COMPLETE)
     try:
+        # 1.0.0 noted no path.
         built_at = os.fsdecode((folder / _COMPLETE).read_bytes())
         return not built_at or folder.samefile(built_at)
     except (FileNotFoundError, NotADirectoryError):
