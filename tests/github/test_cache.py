@@ -26,7 +26,9 @@ cached("tool-of-a-test", build)'"""
 @pytest.mark.parametrize(
     "how", [{"inputs": {"cache": KEPT}}, {"env": {"CORPUS_BENCH_CACHE": KEPT}}], ids=str
 )
-def test_it_holds_only_what_the_image_lacks_and_is_the_runners_own(project, how):
+def test_it_holds_only_what_the_image_lacks_and_is_the_runners_own(project, open_folder, how):
+    project = shutil.move(project, open_folder / "workspace")
+    project.chmod(0o755)
     write_checker(project, first="./build")
     write(project / "build", f"#!/bin/sh\n{BUILD}\n", executable=True)
     owner = give_to_runner(project)
@@ -42,15 +44,24 @@ def test_it_holds_only_what_the_image_lacks_and_is_the_runners_own(project, how)
         assert run_action(project, "schedule", {}, **how).outputs["cache-changed"] == "false"
 
 
-def test_an_entry_that_a_month_of_jobs_has_not_used_is_dropped(tmp_path):
+def test_an_entry_that_a_month_of_jobs_has_not_used_is_dropped(open_folder):
     for name in ("recent", "unused"):
-        write(tmp_path / KEPT / name / ".complete", "")
-    os.utime(tmp_path / KEPT / "unused/.complete", (0, 0))
+        write(open_folder / KEPT / name / ".complete", "")
+    os.utime(open_folder / KEPT / "unused/.complete", (0, 0))
 
-    step = run_action(tmp_path, "schedule", {}, inputs={"cache": KEPT}, status=2)
+    step = run_action(open_folder, "schedule", {}, inputs={"cache": KEPT}, status=2)
 
-    assert [entry.name for entry in (tmp_path / KEPT).iterdir()] == ["recent"]
+    assert [entry.name for entry in (open_folder / KEPT).iterdir()] == ["recent"]
     assert step.outputs["cache-changed"] == "true"
+
+
+def test_a_workspace_that_postgres_cannot_enter_is_checked_with_no_cache(project):
+    project.chmod(0o700)
+
+    step = run_action(project, "schedule", {}, inputs={"cache": KEPT})
+
+    assert step.outputs["verdict"] == "pass"
+    assert any("is not used" in line for line in step.commands) == (os.geteuid() == 0)
 
 
 @pytest.mark.parametrize("is_behind_a_link", [False, True])

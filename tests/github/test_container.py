@@ -322,6 +322,7 @@ def test_a_uid_with_no_name_gets_the_true_cause(project, built):
 def test_an_extension_installs_in_the_image(project, built):
     setup = project / "scenarios/single/setup.sql"
     write(setup, f"CREATE EXTENSION vector;\n{setup.read_text()}")
+    project.chmod(0o755)
 
     run_image(built, project, {"mode": "run", "subjects": "none", "cache": "kept"})
 

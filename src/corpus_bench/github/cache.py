@@ -10,6 +10,7 @@ from corpus_bench.git.repository import Repository
 from corpus_bench.github.modes import Job
 from corpus_bench.system.cache import CACHE_VARIABLE, default_root, last_uses
 from corpus_bench.system.temporary import remove_tree
+from corpus_bench.system.users import is_open_to_all, unprivileged_ids
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 
@@ -26,6 +27,15 @@ def kept_cache(job: Job, environment: MutableMapping[str, str]) -> Iterator[None
             return
         _refuse_if_committed(folder, job)
         folder.mkdir(parents=True, exist_ok=True)
+        if unprivileged_ids() and not is_open_to_all(folder):
+            job.workflow.annotate(
+                "warning",
+                f"The cache {chosen} is not used: PostgreSQL runs as `nobody`, who cannot enter"
+                " it. Let all users enter it and the folders above it (chmod o+x).",
+            )
+            environment.pop(CACHE_VARIABLE, None)
+            yield
+            return
         environment[CACHE_VARIABLE] = str(folder)
         before = _entries(folder)
         with _lending(default_root(), folder):

@@ -45,8 +45,7 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
     folder = cache_root() / name
     try:
         if is_ready(folder):
-            # Past a link, since `nobody` may be let into its target and not into this cache.
-            return folder.resolve() if folder.is_symlink() else folder
+            return folder
         _make_readable(folder.parent)
         with folder.with_name(f"{folder.name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
