@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import sys
 import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE
+from processes import mentioning
 from support import COMMAND, REPOSITORY, corpus_bench, run_cells, write, write_scenario
 
 ONE = ("--run", "01-trigger")
@@ -123,7 +125,8 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
                 shown += chunk
     assert run.returncode == 0
     assert b"cells" in shown
-    assert b"none: caught 0 of 1" in shown
+    assert b"record false  missed" in shown
+    assert shown.index(b"none has net pairs 0 of 0") < shown.index(b"none: caught 0 of 1")
 
 
 def test_help_imports_nothing_slow():
@@ -141,3 +144,66 @@ def test_make_passes_its_variables_on_unharmed(tmp_path):
     lines = subprocess.check_output(command, cwd=REPOSITORY, encoding="utf-8").splitlines()
     assert lines[2].split()[:3] == ["02-cascade", "flag", "after"]
     assert json.loads(out.read_text())["totals"][0]["scenarios"] == 1
+
+
+def test_clusters_that_start_early_are_fresh_and_none_outlives_a_run(open_folder):
+    fresh = {"implies": ["SELECT count(*) = 1 FROM pg_roles WHERE rolname LIKE 'made%'"]}
+    for name in "abcd":
+        write_scenario(open_folder / "c", name, ORDERS, [f"CREATE ROLE made_{name}"], fresh)
+    env, arguments = {"TMPDIR": str(open_folder)}, ("--corpus=c", "--subjects=none", "--jobs=2")
+
+    cells = run_cells(open_folder, *arguments, env=env)
+    corpus_bench("run", *arguments, "--run=zzz", cwd=open_folder, env=env, status=2)
+
+    assert [cell["outcome"] for cell in cells.values()] == ["passed"] * 4
+    assert (mentioning(open_folder), list(open_folder.glob("corpus-bench-run-*"))) == ({}, [])
+
+
+def test_a_step_that_never_ran_is_warned_of_and_a_broken_scenario_blocks_no_other(tmp_path):
+    for name, step in (
+        ("bound", "UPDATE orders SET state = $1"),
+        ("slip", "UPDATE ordres SET a = 1"),
+    ):
+        write_scenario(tmp_path / "c", name, ORDERS, ["SELECT 1", step], ONE_UPDATE, diverges=True)
+    write(tmp_path / "c/torn/scenario.yml", "title: [")
+
+    ran = corpus_bench(
+        "run", "--corpus=c", "--subjects=none", "--run=bound", "--run=slip", cwd=tmp_path
+    )
+
+    assert re.search(r"step 2 of bound ends in 42P02.*`params`", ran.err)
+    assert "step 2 of slip ends in 42P01" in ran.err
+    assert "2 failures played without a twin" in ran.err
+
+
+def test_twins_make_a_pair_and_a_pipe_gets_only_the_fixed_lines(tmp_path):
+    ran = corpus_bench(
+        "run", "--run=02-cascade", "--twins", "--subjects=limiter,coin", cwd=tmp_path
+    )
+
+    assert "= limiter has net pairs 1 of 1, in reach 1," in ran.err
+    assert ("without a twin" in ran.err, "net pairs" in ran.out) == (False, False)
+    results = json.loads((tmp_path / ".corpus-bench/latest.json").read_text())
+    tossed = [cell["score"]["flag"] for cell in results["results"] if cell["subject"] == "coin"]
+    heads = [int(scenario["digest"][-1], 16) % 2 for scenario in results["scenarios"]]
+    assert tossed == [("none", "after")[bit] for bit in heads]
+
+
+def test_the_config_names_the_server_but_never_a_dsn(tmp_path):
+    write(tmp_path / "corpus-bench.yml", "postgres: embedded:17")
+    assert "PostgreSQL 17." in corpus_bench("run", *ONE, "--subjects=none", cwd=tmp_path).out
+    write(tmp_path / "corpus-bench.yml", "postgres: postgresql://me:secret@127.0.0.1:1/db")
+
+    said = corpus_bench("run", cwd=tmp_path, status=2).err
+
+    assert "corpus-bench.yml:1: postgres: a DSN" in said
+    assert "secret" not in said
+
+
+def test_running_out_of_memory_gives_a_plain_message(tmp_path):
+    write_scenario(tmp_path / "c", "huge", f"SELECT '{'x' * 100_000_000}'", ["SELECT 1"])
+    limited = ("sh", "-c", 'ulimit -d 150000; exec "$@"', "sh", COMMAND)
+
+    ran = corpus_bench("explain", "huge", "--corpus=c", cwd=tmp_path, command=limited, status=3)
+
+    assert "ran out of memory" in ran.err

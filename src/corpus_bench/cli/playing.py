@@ -41,14 +41,7 @@ def run(
 ) -> int:
     """Play scenarios through subjects and print the scores."""
     project = options.project_to_play(config)
-    from corpus_bench.cli.progress import ProgressLines
-    from corpus_bench.cli.totals import show_totals
-    from corpus_bench.inputs.text import shown
-    from corpus_bench.pin.first_action import make_readable
-    from corpus_bench.results.shards import take_shard
-    from corpus_bench.runner import outputs
-    from corpus_bench.runner.evidence import write_evidence
-    from corpus_bench.runner.run import Options, play
+    from corpus_bench.runner.ground import open_ground
     from corpus_bench.scenario.corpus import Selection
     from corpus_bench.subjects.catalog import split_names
     from corpus_bench.system.files import scratch_folder
@@ -57,19 +50,24 @@ def run(
     entries = project.subjects(split_names(subjects))
     if sealed:
         entries = [replace(e, spec=e.spec.model_copy(update={"sealed": True})) for e in entries]
-    scenarios, share = project.choose(Selection(texts, suite, twins), warn, corpus), None
-    if shard:
-        scenarios, share = take_shard(scenarios, shard)
-    out = out or scratch_folder(project.root) / "latest.json"
-    outputs.check_destination(out)
+    # The first clusters start while the scenarios are read and the slow modules are imported.
+    with open_ground(server, jobs, warn, early=True) as ground:
+        from corpus_bench.cli.progress import ProgressLines
+        from corpus_bench.cli.totals import show_totals
+        from corpus_bench.inputs.text import shown
+        from corpus_bench.pin.first_action import make_readable
+        from corpus_bench.results.shards import take_shard
+        from corpus_bench.runner import outputs
+        from corpus_bench.runner.evidence import write_evidence
+        from corpus_bench.runner.run import Options, play
 
-    played = play(
-        project,
-        scenarios,
-        entries,
-        Options(server, jobs, keep, warns_of_typos=True),
-        ProgressLines(),
-    )
+        scenarios, share = project.choose(Selection(texts, suite, twins), warn, corpus), None
+        if shard:
+            scenarios, share = take_shard(scenarios, shard)
+        out = out or scratch_folder(project.root) / "latest.json"
+        outputs.check_destination(out)
+        how = Options(server, jobs, keep, warns_of_typos=True, ground=ground)
+        played = play(project, scenarios, entries, how, ProgressLines())
     results = played.results.model_copy(update={"shard": share})
     show_totals(results)
     outputs.write_results(results, out)

@@ -22,7 +22,7 @@ from corpus_bench.play.setup import SCENARIO_SECONDS, ReadyDatabase, set_up
 from corpus_bench.play.staging import StagedSubject
 from corpus_bench.play.steps import StepPlayer, silence_if_abandoning
 from corpus_bench.postgres.connection import first_line
-from corpus_bench.postgres.server import Cluster, Login, Server
+from corpus_bench.postgres.server import BASELINE_SETTINGS, Cluster, Login, Server
 from corpus_bench.routes.answer import Answer
 from corpus_bench.routes.direct import DirectRoute
 from corpus_bench.scenario.model import Scenario
@@ -58,7 +58,7 @@ class Cell:
 
     def play(self) -> Observation | Breakdown:
         """Raises only for bad input, which would be as bad in every other cell."""
-        settings = proof.CLUSTER_SETTINGS if self._is_baseline else self._subject.settings
+        settings = BASELINE_SETTINGS if self._is_baseline else self._subject.settings
         try:
             with ExitStack() as cleanup:
                 home = self._workspace.folder("cell")

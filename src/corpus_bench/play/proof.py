@@ -14,9 +14,7 @@ from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.model import Expected, Query, Role, Scenario
 from corpus_bench.subjects.catalog import SubjectEntry
 
-# With these, the server's log names every channel that the agent notifies. There is no way to
-# listen on all channels.
-CLUSTER_SETTINGS = {"log_min_messages": "debug1", "log_min_error_statement": "panic"}
+# With this and the baseline's server settings, the log names each channel that is notified.
 AGENT_OPTIONS = "-c trace_notify=on"
 
 _LISTED = 4

@@ -6,7 +6,13 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from corpus_bench.errors import BadInput
-from corpus_bench.postgres.server import DEFAULT_VERSION, OLDEST_MAJOR, Server, major
+from corpus_bench.postgres.server import (
+    BASELINE_SETTINGS,
+    DEFAULT_VERSION,
+    OLDEST_MAJOR,
+    Server,
+    major,
+)
 from corpus_bench.system.workspace import Workspace
 
 # An optional registry, a name, an optional tag and an optional digest. A bare tag is postgres's.
@@ -48,12 +54,16 @@ def parse_choice(spec: str, *, throwaway: bool = False) -> ServerChoice:
 
 @contextmanager
 def open_server(
-    choice: ServerChoice, workspace: Workspace, announce: Callable[[str], None]
+    choice: ServerChoice, workspace: Workspace, announce: Callable[[str], None], early: int = 0
 ) -> Iterator[Server]:
+    """Where it can, it starts `early` clusters for the first baselines while the caller goes on."""
     if choice.kind == "embedded":
         from corpus_bench.postgres.embedded import EmbeddedServer
 
-        yield EmbeddedServer(choice.version, workspace, announce)
+        with closing(EmbeddedServer(choice.version, workspace, announce)) as embedded:
+            if early:
+                embedded.start_early(early, BASELINE_SETTINGS)
+            yield embedded
     elif choice.kind == "docker":
         from corpus_bench.postgres.container import ContainerServer
 

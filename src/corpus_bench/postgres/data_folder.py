@@ -5,10 +5,11 @@ bytes as a whole copy, in a tenth of the time. A loaded schema is a template too
 files that differ are kept.
 """
 
+import marshal
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -43,6 +44,34 @@ class DataFolder:
         self.layout = layout
         with _opened(self.path) as target:
             self._restore(target, layout, "")
+
+    def restore_meanwhile(self, layout: Layout) -> Callable[[], None]:
+        """Copies in a child process, and gives the function that waits for it.
+
+        A thread would not do: after each of its thousands of system calls, it would wait for the
+        interpreter. Call this before any thread is started.
+        """
+        reading, writing = os.pipe()
+        if (child := os.fork()) == 0:
+            try:
+                os.close(reading)
+                self.restore(layout)
+                with os.fdopen(writing, "wb") as pipe:
+                    marshal.dump(self._copied, pipe)
+            finally:
+                os._exit(0)
+        os.close(writing)
+
+        def wait() -> None:
+            with os.fdopen(reading, "rb") as pipe:
+                told = pipe.read()
+            os.waitpid(child, 0)
+            try:
+                self._copied, self.layout = marshal.loads(told), layout
+            except (EOFError, ValueError):
+                self.restore(layout)  # Whatever stopped the child is raised from here.
+
+        return wait
 
     def set_aside(self, top: Path, place: str = "") -> Layout:
         """Moves the files that a server changed to `top`, and gives the layout that has them."""

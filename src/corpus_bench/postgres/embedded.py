@@ -4,11 +4,12 @@ import signal
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus_bench.errors import CellFailed
+from corpus_bench.errors import CellFailed, Failure
 from corpus_bench.postgres import programs
 from corpus_bench.postgres.data_folder import DataFolder, Layout, read_layout
 from corpus_bench.postgres.once import Once
@@ -40,6 +41,18 @@ class _Origin(NamedTuple):
     password: str
 
 
+# A running server, with its files and its port.
+_Started = tuple[DataFolder, Process, int]
+
+
+class _Early(NamedTuple):
+    """A cluster that no cell has had yet, and what it was started from."""
+
+    origin: _Origin
+    settings: Mapping[str, str]
+    started: Future[_Started]
+
+
 class EmbeddedServer:
     """Runs each layer of a seed once, and starts every cell from a copy of the files it left."""
 
@@ -51,10 +64,33 @@ class EmbeddedServer:
         self._origins: Once[_Origin] = Once()
         self._spare: list[DataFolder] = []
         self._taking = threading.Lock()
+        # Clusters that were started before any cell asked for one.
+        self._early: list[_Early] = []
         self.version = version
         installed = self._origin(EMPTY).installed
         self.version = installed.version
         self.build = installed.build
+
+    def start_early(self, count: int, settings: Mapping[str, str]) -> None:
+        """For the first cells that want an empty cluster with these settings."""
+        if threading.active_count() > 1:
+            return
+        origin = self._origin(EMPTY)
+        folders = [self._data_folder(origin.layout) for _ in range(count)]
+        copies = [(data, data.restore_meanwhile(origin.layout)) for data in folders]
+
+        def start(data: DataFolder, await_copy: Callable[[], None]) -> _Started:
+            await_copy()
+            return data, *self._start(origin.installed, data.path, settings)
+
+        threads = ThreadPoolExecutor(count)
+        self._early = [_Early(origin, settings, threads.submit(start, *each)) for each in copies]
+        threads.shutdown(wait=False)
+
+    def close(self) -> None:
+        while self._early:
+            with suppress(Failure, OSError):
+                self._early.pop().started.result()[1].end()
 
     @contextmanager
     def cluster(self, settings: Mapping[str, str], seed: Seed = EMPTY) -> Iterator[Cluster]:
@@ -86,11 +122,15 @@ class EmbeddedServer:
     def _running(
         self, origin: _Origin, settings: Mapping[str, str]
     ) -> Iterator[tuple[Process, DataFolder, Login]]:
-        data = self._data_folder(origin.layout)
+        early = self._take_early(origin, settings)
+        data = early[0] if early else self._data_folder(origin.layout)
         reusable = False
         try:
-            data.restore(origin.layout)
-            server, port = self._start(origin.installed, data.path, settings)
+            if not early:
+                data.restore(origin.layout)
+            server, port = (
+                early[1:] if early else self._start(origin.installed, data.path, settings)
+            )
             try:
                 yield server, data, Login(LOOPBACK, port, SUPERUSER, origin.password)
             finally:
@@ -103,6 +143,13 @@ class EmbeddedServer:
             else:
                 remove_tree(data.path)
                 _log_of(data.path).unlink(missing_ok=True)
+
+    def _take_early(self, origin: _Origin, settings: Mapping[str, str]) -> _Started | None:
+        with self._taking:
+            if not self._early or self._early[-1][:2] != (origin, settings):
+                return None
+            early = self._early.pop()
+        return early.started.result()
 
     def _data_folder(self, layout: Layout) -> DataFolder:
         """One that had this layout last has the least to copy."""

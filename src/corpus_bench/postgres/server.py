@@ -49,6 +49,10 @@ CLUSTER_SETTINGS = {
     "dynamic_shared_memory_type": "mmap",
 }
 
+# With these, the server's log names every channel that the agent notifies. There is no way to
+# listen on all channels.
+BASELINE_SETTINGS = {"log_min_messages": "debug1", "log_min_error_statement": "panic"}
+
 # A subject may change any other setting.
 RESERVED_SETTINGS = frozenset(
     {"wal_level", "wal_compression", "listen_addresses", "port", "unix_socket_directories"}

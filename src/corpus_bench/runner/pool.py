@@ -1,6 +1,5 @@
 """Plays cells on a pool of threads, each on a server of its own, and hands back what was seen."""
 
-import os
 import random
 import threading
 from collections.abc import Mapping, Sequence
@@ -15,17 +14,16 @@ from corpus_bench.digest import digest
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.play.cell import Cell
 from corpus_bench.play.observation import Breakdown, Observation
-from corpus_bench.postgres.choice import ServerChoice, open_server
+from corpus_bench.postgres.choice import ServerChoice
 from corpus_bench.postgres.server import Login, major
 from corpus_bench.results.format import CellKey
+from corpus_bench.runner.ground import Ground, open_ground
 from corpus_bench.runner.saved import SavedObservations
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.subjects.catalog import SubjectEntry
 from corpus_bench.subjects.launcher import Launcher, subject_digest
 from corpus_bench.subjects.lock import current_lock
-from corpus_bench.system.environment import forget_libpq_settings
 from corpus_bench.system.files import scratch_folder
-from corpus_bench.system.workspace import Workspace
 
 _Cell = tuple[SubjectEntry, Scenario]
 
@@ -41,6 +39,8 @@ class Options:
     warns_of_typos: bool = False
     # Whether a scenario that its live schema disproves is set aside, where it would end the run.
     goes_on_past_outdated: bool = False
+    # Where the caller has opened `server` already.
+    ground: Ground | None = None
 
 
 class Progress:
@@ -82,15 +82,15 @@ class CellPool:
         resumable: Resumable | None,
         cleanup: ExitStack,
     ) -> None:
-        forget_libpq_settings()
         self._progress = progress
         self._resumable = resumable
         self._kept = scratch_folder(root) / "kept" if options.keep else None
         self._digests: dict[str, str] = {}
         self._announcing, self._announced = threading.Lock(), False
         self._stopping = threading.Event()
-        self._workspace = workspace = cleanup.enter_context(Workspace())
-        self.server = cleanup.enter_context(open_server(options.server, workspace, progress.notice))
+        opening = open_ground(options.server, options.jobs, progress.notice)
+        workspace, self.server, jobs = options.ground or cleanup.enter_context(opening)
+        self._workspace = workspace
 
         self._found = {(e.name, s.id): seen for e, s in cells if (seen := self._find_saved(e, s))}
         if self._found:
@@ -105,7 +105,6 @@ class CellPool:
             launchers[name] = cleanup.enter_context(closing(launcher))
             self._digests[name] = launcher.digest
 
-        jobs = (options.jobs or _cores()) if self.server.parallel else 1
         threads = cleanup.enter_context(ThreadPoolExecutor(jobs))
         # Run in reverse: no further cell starts, running ones lose their processes, threads end.
         cleanup.callback(workspace.end_processes)
@@ -157,8 +156,8 @@ def server_major(choice: ServerChoice, progress: Progress) -> str:
     """As results record it. Only an image has to be started to find out."""
     if choice.kind == "embedded":
         return str(major(choice.version))
-    with Workspace() as workspace, open_server(choice, workspace, progress.notice) as server:
-        return str(major(server.version))
+    with open_ground(choice, 1, progress.notice) as ground:
+        return str(major(ground.server.version))
 
 
 def _in_order_of_play(cells: Sequence[_Cell]) -> list[_Cell]:
@@ -170,8 +169,3 @@ def _in_order_of_play(cells: Sequence[_Cell]) -> list[_Cell]:
             random.SystemRandom().shuffle(row)
         ordered += row
     return ordered
-
-
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1

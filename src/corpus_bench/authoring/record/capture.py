@@ -20,13 +20,13 @@ from corpus_bench.play import proof
 from corpus_bench.play.setup import SCENARIO_SECONDS, set_up
 from corpus_bench.play.witness import Witness
 from corpus_bench.postgres.connection import connect_runner, first_line
-from corpus_bench.postgres.server import Server
+from corpus_bench.postgres.server import BASELINE_SETTINGS, Server
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.system.network import LOOPBACK
 from corpus_bench.system.workspace import Workspace
 
 # The log names each channel that is notified, and there is room for an application's pools.
-_SETTINGS = {**proof.CLUSTER_SETTINGS, "trace_notify": "on", "max_connections": "200"}
+_SETTINGS = {**BASELINE_SETTINGS, "trace_notify": "on", "max_connections": "200"}
 
 
 class Capture(NamedTuple):
