@@ -216,3 +216,31 @@ def test_scenarios_go_in_no_file_no_schema_and_no_scenario(out, tmp_path):
     write(tmp_path / "one" / "scenario.yml", "")
     with pytest.raises(BadInput, match="Give --out"):
         Destination(tmp_path / out, [tmp_path / "db"], tmp_path)
+
+
+def test_column_grants_missing_code_and_a_table_of_one_row(tmp_path, server):
+    schema = write(
+        tmp_path / "schema.sql",
+        """
+        CREATE TABLE granted (id integer PRIMARY KEY, a text, b text, c text, kind integer);
+        ALTER TABLE granted ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY first ON granted USING (kind = 1);
+        GRANT SELECT, UPDATE (c) ON granted TO visitor;
+        CREATE TABLE jobs (id integer);
+        CREATE FUNCTION queue() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM far.add(); END';
+        CREATE TRIGGER queue AFTER DELETE ON jobs EXECUTE FUNCTION queue();
+        CREATE UNLOGGED TABLE leader (name text PRIMARY KEY CHECK (name = 'default'));
+        """,
+    )
+    with (
+        run.load(run.Source([schema]), server) as loaded,
+        closing(Scratch(loaded.login, loaded.tables)) as scratch,
+    ):
+        granted, jobs, leader = (entry.findings[0] for entry in loaded.scanned)
+        pair = find_pair(granted, scratch, "")
+        assert pair.twin.write == pair.failure.write
+        assert (pair.twin.write.session, pair.twin.write.column) == (("SET ROLE visitor",), "c")
+        with pytest.raises(NoPair, match='doesn\'t create: schema "far"'):
+            find_pair(jobs, scratch, "")
+        with pytest.raises(NoPair, match="takes only one row"):
+            find_pair(leader, scratch, "")

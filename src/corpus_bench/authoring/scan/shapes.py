@@ -22,7 +22,6 @@ from corpus_bench.scenario.names import quote
 Shape = Callable[[Rows, Random, bool], Write]
 
 _ROUNDS = 4
-_BY_CHANCE = "may act by chance or by the time of day, so a scenario would not be stable."
 
 
 def find_pair(finding: Finding, scratch: Scratch, seed: str) -> Pair:
@@ -42,7 +41,9 @@ def find_pair(finding: Finding, scratch: Scratch, seed: str) -> Pair:
     elif isinstance(cause, ForeignKey):
         pair = _first_pair(trials, _through_key(scratch, cause, finding.kind == "cascade"))
     elif isinstance(cause, Column):
-        pair = _first_pair(trials, (partial(_lossy, table, cause, how) for how in _LOSSY_WRITES))
+        pair = _first_pair(
+            trials, (partial(_lossy, table, cause, op) for op in ("update", "insert"))
+        )
     else:
         pair = replace(_first_pair(trials, [partial(_too_many, scratch, table)]), needs="intent")
     for name in [*pair.failure.outcome.effect.tables(), *pair.twin.outcome.effect.tables()]:
@@ -55,7 +56,10 @@ def find_pair(finding: Finding, scratch: Scratch, seed: str) -> Pair:
 
 def _require_stable(name: str, text: str) -> None:
     if code.may_act_by_chance(text):
-        raise NoPair(f"the code of {quote(name)} {_BY_CHANCE}")
+        raise NoPair(
+            f"the code of {quote(name)} may act by chance or by the time of day, "
+            "so a scenario would not be stable."
+        )
 
 
 def _first_pair(trials: Trials, shapes: Iterable[Shape]) -> Pair:
@@ -147,10 +151,9 @@ def _too_many(scratch: Scratch, table: Table, rows: Rows, random: Random, fails:
         f"SELECT {column}::text AS text FROM {table.name} t WHERE {column} IS NOT NULL "
         f"GROUP BY t.{column} ORDER BY t.{column} DESC LIMIT {random.randint(3, 6)}"
     )
+    if len(ordered) < 2:
+        raise NoRow(f"{table.name} takes only one row, so no delete can reach too many")
     return writes.delete_from(Row(table, {name: ordered[-1 if fails else 0][0]}), name)
-
-
-_LOSSY_WRITES = ("update", "insert")
 
 
 def _lossy(

@@ -7,8 +7,11 @@ from random import Random
 from corpus_bench.authoring.scan.rows import Lessons, NoRow, Rows
 from corpus_bench.authoring.scan.scratch import Outcome, Refused, Scratch
 from corpus_bench.authoring.scan.writes import Write
+from corpus_bench.postgres.advice import MISSING_OBJECT
 from corpus_bench.scenario.effect import Effect, Operation
 from corpus_bench.scenario.model import Given
+
+_CANCELLED = "57014"
 
 
 class NoPair(Exception):
@@ -84,7 +87,7 @@ class Trials:
             except NoRow as error:
                 self.obstacle = self.obstacle or str(error)
             except Refused as error:
-                self.obstacle = f"Postgres refuses the write, so it surprises nobody: {error}"
+                self.obstacle = _reason(error)
         return None
 
     def _otherwise(self, write: Write, without: str) -> Outcome:
@@ -96,3 +99,14 @@ class Trials:
 
     def no_pair(self) -> NoPair:
         return NoPair((self.obstacle or "no write did what it says").removesuffix(".") + ".")
+
+
+def _reason(refusal: Refused) -> str:
+    if refusal.sqlstate in MISSING_OBJECT:
+        return (
+            f"the write runs code that needs what the schema doesn't create: {refusal}. "
+            "Scan it together with the file that does."
+        )
+    if refusal.sqlstate == _CANCELLED:
+        return f"the write was stopped: {refusal}"
+    return f"Postgres refuses the write, so it surprises nobody: {refusal}"
