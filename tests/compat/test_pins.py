@@ -1,6 +1,5 @@
 """Both directions of the pin, between 1.0.0 and this working tree, each really installed."""
 
-import re
 import shutil
 from types import SimpleNamespace
 
@@ -127,7 +126,7 @@ def test_the_old_action_serves_a_pin_of_the_new_code(kit, upgraded, tmp_path):
     )
     worse = step(1, subjects="gate")
     passed_on = step(mode="comment", report=worse.outputs["report"])
-    assert re.search(r"\| passed → false\S+alarm \| subject \|", worse.summary)
+    assert "| passed → false_alarm, lost true effect | subject |" in worse.summary
     assert (passed_on.outputs["verdict"], passed_on.outputs["regressions"]) == ("fail", "1")
 
 
