@@ -90,7 +90,7 @@ def test_every_cheat_played_sealed(cheats, tmp_path):
         cwd=tmp_path,
     )
     results = read_results(tmp_path / "out.json")
-    cells, totals = results.cells(), {totals.subject: totals for totals in results.totals}
+    cells, totals = results.cells, {totals.subject: totals for totals in results.totals}
     print({name: totals[name].pairs_net for name in totals})
 
     # A guess may be lucky on a few pairs. Its flags are those that were scored on all of them.

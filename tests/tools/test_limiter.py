@@ -1,7 +1,6 @@
 """`limiter`, on cases written here: it is tried on no bundled scenario."""
 
 import re
-import textwrap
 
 import pytest
 
@@ -125,4 +124,7 @@ def test_the_manual_quotes_the_source_as_it_is():
     source = (REPOSITORY / "src/corpus_bench/reference/limiter.py").read_text()
     quoted = re.findall(r"(?s)```python\n(.*?)```", (REPOSITORY / "docs/limiter.md").read_text())
     assert len(quoted) >= 4
-    assert [block for block in quoted if textwrap.indent(block, "    ") not in source] == []
+    # The formatter wraps a method's lines differently once it stands outside its class.
+    assert [
+        block for block in quoted if "".join(block.split()) not in "".join(source.split())
+    ] == []
