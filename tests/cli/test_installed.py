@@ -31,6 +31,7 @@ def checkout(tmp_path_factory):
     return folder
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_run_works_in_an_empty_folder(checkout, tmp_path, source):
     uv = [find_uv_bin(), "--no-config", "--system-certs", "--quiet"]

@@ -137,6 +137,7 @@ def test_only_what_an_edit_can_move_is_played(copy, name):
     assert "partial check" in ran.out
 
 
+@pytest.mark.system
 @settings(max_examples=settings().max_examples // 20)
 @given(st.lists(st.sampled_from(sorted(EDITS)), min_size=1, max_size=4, unique=True), st.booleans())
 @example(["a setup", "an undeclared file", "a migration"], True)

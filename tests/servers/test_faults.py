@@ -112,6 +112,7 @@ def test_the_next_run_clears_what_a_power_cut_would_leave(project):
     assert_tidy(project)
 
 
+@pytest.mark.system
 def test_an_interrupted_download_and_two_runners_on_the_cold_cache(project):
     cache = {"CORPUS_BENCH_CACHE": str(project / "cache")}
     one_cell = ("run", "--corpus", "scenarios", "--subjects", "none", "--run", "a", "--out")

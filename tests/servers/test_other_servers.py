@@ -47,6 +47,7 @@ def held_in_a_cell(folder, *arguments):
     return run
 
 
+@pytest.mark.system
 def test_a_dsn_gives_the_same_bytes_and_is_left_as_it_was(users_server, tmp_path):
     login, connection = users_server
     before = column(connection, STATE)
