@@ -149,7 +149,10 @@ def test_on_a_phone_the_keyboard_never_lands_under_a_heading(visit, html):
 def test_outcomes_differ_without_colour(visit, html):
     looks = visit(html).evaluate("""() => [...document.querySelectorAll("td button")]
         .map(node => [node.textContent, getComputedStyle(node, "::before").content])""")
-    assert len(dict(looks)) == len(set(dict(looks).values())) == 9
+    signs = dict(looks)
+    # One outcome, which has another word for a tool that refuses every write.
+    assert signs.pop("blocked") == signs["stopped"]
+    assert len(signs) == len(set(signs.values())) == 9
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

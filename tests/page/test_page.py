@@ -51,7 +51,7 @@ def test_a_statement_with_no_reply_says_why(board, scenarios):
 def test_the_page_states_its_limits_and_marks_its_subjects(board, scenarios):
     text = text_of(render_html(board, scenarios))
     for words in (
-        "Most real tools never claimed to check writes",
+        "Many real tools never claimed to check writes",
         "A model wrote the scenarios",
         "reference and auditor are our own",
         "reference is not Deedglass",

@@ -78,7 +78,7 @@ def render_plot(results: Results, standalone: bool = True) -> str:
         "plot.svg",
         standalone=standalone,
         width=_WIDTH,
-        height=key_top + (44 if key else 26),
+        height=key_top + 26 + len(key) * _LINE,
         axes=_AXES,
         radius=_DOT,
         line_height=_LINE,
