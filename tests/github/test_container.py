@@ -51,7 +51,7 @@ def built(tmp_path_factory):
     engine = docker.from_env(timeout=900)
     # act builds the Dockerfile once for each of these names, and must not find an earlier run's.
     for name in ("act-dockeraction", "act-org-corpus-bench-v1-dockeraction"):
-        with suppress(docker.errors.ImageNotFound):
+        with suppress(docker.errors.NotFound):
             engine.images.remove(name, noprune=True)
     engine.images.build(path=str(action), tag=IMAGE, rm=True)
     runner = f"""FROM {IMAGE}
