@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import docker
-from docker.errors import APIError, DockerException, ImageNotFound
+from docker.errors import APIError, DockerException, NotFound
 from docker.models.containers import Container
 
 from corpus_bench.errors import BadInput, CellFailed, EnvironmentFailed
@@ -75,7 +75,7 @@ class ContainerServer:
             self._client = docker.from_env(max_pool_size=64)
             try:
                 self._client.images.get(self._image)
-            except ImageNotFound:
+            except NotFound:
                 announce(f"Pulling {self._image}")
                 self._pull()
             workspace.at_end(f"{__name__}:remove_containers", self._run_id)
