@@ -103,6 +103,10 @@ def review(project, github, built, *, passes):
 def with_our_workflows(project):
     """`uses: ./` then runs the image that is built already."""
     shutil.copytree(REPOSITORY / ".github/workflows", project / ".github/workflows")
+    # Under act, the jobs of a matrix share one workspace, and so would tidy one cache at once.
+    edit(
+        project / ".github/workflows/corpus.yml", "fail-fast:", "max-parallel: 1\n      fail-fast:"
+    )
     shutil.copy(REPOSITORY / "action.yml", project)
     edit(project / "action.yml", "image: Dockerfile", f"image: docker://{IMAGE}")
     write(project / "Makefile", MAKEFILE)
