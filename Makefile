@@ -5,7 +5,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv --no-config --system-certs
 export SUBJECTS RUN SUITE OUT
 
-.PHONY: corpus-bench test test-system test-containers lint bench docs lock
+.PHONY: corpus-bench test test-system test-containers coverage lint bench docs lock
 
 # Values reach the shell as variables, so quotes and spaces in them stay as they are.
 corpus-bench: .venv/installed
@@ -20,6 +20,12 @@ test-system: .venv/installed-dev
 
 test-containers: .venv/installed-dev
 	$(BIN)/python -m pytest -q -m containers
+
+coverage: .venv/installed-dev
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -q -n auto --dist loadfile -m 'not containers'
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
