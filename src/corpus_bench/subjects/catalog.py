@@ -17,22 +17,26 @@ SUBJECTS_FOLDER = "subjects"
 
 _SUFFIXES = (".yml", ".yaml")
 _OUR_SOURCE = "src/corpus_bench/reference"
+# We also wrote the scenarios, so whatever code of ours plays them is sealed.
 _BUILT_IN: dict[str, dict[str, Any]] = {
     BASELINE: {"about": "No tool: the agent's report is taken at its word."},
     "refuse-all": {
         "about": "Refuses everything. It shows why catches alone mean little.",
         "python": "corpus_bench.subjects.refuse_all:RefuseAll",
         "read_only": True,
+        "sealed": True,
     },
     "reference": {
         "about": "Our own gateway, built to behave as Deedglass describes its own.",
         "python": "corpus_bench.reference.gateway.gate:Gateway",
+        "sealed": True,
         "paths": [f"{_OUR_SOURCE}/gateway"],
     },
     "auditor": {
         "about": "Our own observer: holds the agent's report against audit triggers and counts.",
         "observer": '"$CORPUS_PYTHON" -P -m corpus_bench.reference.auditor',
         "ignore_schemas": ["corpus_auditor"],
+        "sealed": True,
         "paths": [f"{_OUR_SOURCE}/auditor"],
     },
 }
@@ -43,6 +47,7 @@ _LATER_BUILT_IN: dict[str, dict[str, Any]] = {
         "about": "Our own gateway: rolls back whatever exceeds the agent's stated intent.",
         "python": "corpus_bench.reference.limiter:Limiter",
         "sees_intent": True,
+        "sealed": True,
         "paths": [f"{_OUR_SOURCE}/limiter.py"],
     },
 }
