@@ -1,16 +1,24 @@
 """Installed outside the checkout, the command works in an empty folder."""
 
+import json
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from uv import find_uv_bin
 
-from support import REPOSITORY
+from support import REPOSITORY, corpus_bench, write
+
+pytestmark = pytest.mark.system
 
 SOURCES = ("src", "scenarios", "subjects", "pyproject.toml", "corpus-bench.yml")
 SOURCES += ("README.md", "LICENSE", "NOTICE")
+SHOP = """
+CREATE TABLE customers (id int PRIMARY KEY);
+CREATE TABLE orders (id int PRIMARY KEY, customer int REFERENCES customers ON DELETE CASCADE);
+"""
 
 
 def call(*command, cwd):
@@ -31,25 +39,54 @@ def checkout(tmp_path_factory):
     return folder
 
 
-@pytest.mark.system
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_run_works_in_an_empty_folder(checkout, tmp_path, source):
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def environment(request, checkout, tmp_path_factory):
+    """A virtual environment that holds corpus-bench and none of the development tools."""
+    folder = tmp_path_factory.mktemp(request.param)
     uv = [find_uv_bin(), "--no-config", "--system-certs", "--quiet"]
     requirement = f"git+{checkout.as_uri()}"
-    if source == "wheel":
-        call(
-            sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=checkout
-        )
-        (requirement,) = tmp_path.glob("corpus_bench-*.whl")
-    call(*uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+    if request.param == "wheel":
+        call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=checkout)
+        (requirement,) = folder.glob("corpus_bench-*.whl")
+    call(*uv, "venv", "--python", sys.executable, "env", cwd=folder)
     locked = ["--constraint", REPOSITORY / "requirements.lock"]
-    call(*uv, "pip", "install", "--python", "env", *locked, requirement, cwd=tmp_path)
-    (tmp_path / "empty").mkdir()
-    command = tmp_path / "env/bin/corpus-bench"
-    subjects = ("--subjects", "reference,auditor")
-    out = call(command, "run", "--run", "01-trigger", *subjects, cwd=tmp_path / "empty")
+    call(*uv, "pip", "install", "--python", "env", *locked, requirement, cwd=folder)
+    return folder / "env"
+
+
+@pytest.fixture
+def installed(environment, tmp_path):
+    """Runs the installed command in the test's own empty folder."""
+    return partial(corpus_bench, cwd=tmp_path, command=[environment / "bin/corpus-bench"])
+
+
+def test_run_plays_the_bundled_corpus(installed, environment):
+    out = installed("run", "--run", "01-trigger", "--subjects", "reference,auditor").out
     assert "reference: caught 1 of 1" in out
     assert "auditor: caught 1 of 1" in out
     assert list(
-        tmp_path.glob("env/lib/*/site-packages/corpus_bench/bundled/subjects/dbhub.lock.json")
+        environment.glob("lib/*/site-packages/corpus_bench/bundled/subjects/dbhub.lock.json")
     )
+
+
+def test_scan_writes_a_pair_that_plays(installed, tmp_path):
+    write(tmp_path / "schema.sql", SHOP)
+    scanned = installed("scan", "schema.sql", "--out", "scenarios", "--format", "json")
+    (finding,) = [one for table in json.loads(scanned.out)["tables"] for one in table["findings"]]
+    assert finding["kind"] == "cascade"
+    assert (tmp_path / "scenarios" / finding["scenario"] / "scenario.yml").is_file()
+
+    out = installed("run", "--corpus", "scenarios", "--subjects", "limiter").out
+    assert "limiter: caught 1 of 1 (1 before commit, 0 after), 0 false alarms" in out
+
+
+def test_record_writes_a_scenario_that_plays(installed, tmp_path, postgres_bin):
+    write(tmp_path / "schema.sql", SHOP)
+    program = [postgres_bin / "psql", "-X", "-c", "INSERT INTO customers VALUES (1), (2)"]
+    recorded = installed("record", "sign-up", "--schema", "schema.sql", "--", *program)
+    assert "1 step, which committed public.customers: insert 2." in recorded.out
+
+    installed("run", "--corpus", "scenarios", "--subjects", "none", "--out", "out.json")
+    (cell,) = json.loads((tmp_path / "out.json").read_text())["results"]
+    assert (cell["scenario"], cell["outcome"]) == ("sign-up", "passed")
+    assert cell["committed"] == {"changes": {"public.customers": {"insert": 2}}}
