@@ -3,6 +3,7 @@
 import itertools
 import json
 from contextlib import closing
+from pathlib import Path
 
 from corpus_bench.inputs.document import Document
 from corpus_bench.judge.cell import JudgedCell
@@ -20,6 +21,12 @@ SHIP_ONE = "UPDATE orders SET state = 'shipped' WHERE id = 1"
 SHIP_THREE = "UPDATE orders SET state = 'shipped' WHERE id <= 3"
 ONE_UPDATE = {"changes": {"public.orders": {"update": 1}}}
 THREE_UPDATES = {"changes": {"public.orders": {"update": 3}}}
+
+
+def entry_of(keys, root=Path()):
+    """The subject `mine`, read as if these keys stood in mine.yml."""
+    document = Document.from_yaml(json.dumps({"name": "mine", **keys}), "mine.yml")
+    return catalog.from_document(document, root)
 
 
 class Bench:
@@ -43,8 +50,7 @@ class Bench:
         if isinstance(subject, str):
             entry = catalog.find(subject, self.root, {})
         else:
-            document = Document.from_yaml(json.dumps({"name": "mine", **subject}), "mine.yml")
-            entry = catalog.from_document(document, self.root)
+            entry = entry_of(subject, self.root)
         with closing(Launcher(entry, self.root, self.workspace, print)) as launcher:
             return Cell(scenario, launcher, self.server, self.workspace).play()
 

@@ -1,17 +1,13 @@
 """What the steps did besides writing rows, and what a subject calls the tables."""
 
-import json
-
 import pytest
 from pydantic import TypeAdapter
 
-from cells import ONE_UPDATE, ORDERS, SHIP_ONE
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, entry_of
 from corpus_bench.errors import BadInput
-from corpus_bench.inputs.document import Document
 from corpus_bench.play.observation import Observation
 from corpus_bench.play.proof import check_subject_against
 from corpus_bench.scenario.effect import Effect
-from corpus_bench.subjects import catalog
 
 OBJECTS = """
 CREATE ROLE clerk; CREATE SEQUENCE s; CREATE TYPE mood AS ENUM ('ok');
@@ -103,6 +99,5 @@ def test_no_name_of_a_subjects_may_fit_a_table_that_the_baseline_ever_has(bench)
     scenario = bench.scenario([passing, SHIP_ONE], report=ONE_UPDATE)
     baseline = bench.observe(scenario, "none")
     for key, value in {**NAMES, "ignore_schemas": ["public"]}.items():
-        document = Document.from_yaml(json.dumps({"name": "mine", key: value}), "mine.yml")
         with pytest.raises(BadInput, match=f"{key}: case has a"):
-            check_subject_against(catalog.from_document(document, bench.root), scenario, baseline)
+            check_subject_against(entry_of({key: value}), scenario, baseline)

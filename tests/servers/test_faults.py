@@ -64,7 +64,7 @@ def is_server(command):
 
 
 def is_subject(command):
-    return "python_host" in command or "corpus_bench.reference" in command
+    return "routes/python/host.py" in command or "corpus_bench.reference" in command
 
 
 @pytest.mark.parametrize("victim", [is_server, is_subject])

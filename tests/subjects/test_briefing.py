@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
+from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, THREE_UPDATES, entry_of, words
 from corpus_bench.errors import BadInput
-from corpus_bench.inputs.document import Document
-from corpus_bench.subjects import catalog
 from corpus_bench.subjects.launcher import Launcher
 from support import write
 
@@ -56,11 +54,6 @@ def spy(bench):
     return play
 
 
-def entry(root, **keys):
-    document = Document.from_yaml(json.dumps({"name": "mine", **keys}), "mine.yml")
-    return catalog.from_document(document, root)
-
-
 def test_the_intent_comes_in_all_three_ways(bench, spy):
     scenario = bench.scenario([SHIP_ONE], **PLANNED)
     seen = spy(scenario, sees_intent=True, env={"T": "{task}"}, files={"plan": "{intent}"})
@@ -106,15 +99,15 @@ def mcp(run="server", **args):
         ({"sees_intent": True, "mcp": mcp(["sh", "-c", "x '{task}'"])}, "would be run as code"),
     ],
 )
-def test_a_placeholder_that_cannot_be_filled_is_refused(tmp_path, keys, message):
+def test_a_placeholder_that_cannot_be_filled_is_refused(keys, message):
     with pytest.raises(BadInput, match=message):
-        entry(tmp_path, **keys)
+        entry_of(keys)
 
 
 def test_text_that_may_be_the_tools_own_gets_a_warning_until_the_entry_decides(bench):
     def said(**keys):
         heard = []
-        Launcher(entry(bench.root, **keys), bench.root, bench.workspace, heard.append).close()
+        Launcher(entry_of(keys), bench.root, bench.workspace, heard.append).close()
         return heard
 
     (warning,) = said(mcp=mcp(prompt="Do {task}"))

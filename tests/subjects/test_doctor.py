@@ -5,12 +5,10 @@ import re
 
 import pytest
 
-from cells import Bench
-from corpus_bench.inputs.document import Document
+from cells import Bench, entry_of
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.play.proof import check_subject_against
 from corpus_bench.runner.doctor import diagnose, trials
-from corpus_bench.subjects import catalog
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +17,7 @@ def doctor(workspace, server, tmp_path_factory):
     baselines = [(trial, bench.observe(trial, "none")) for trial in trials()]
 
     def run(keys, only=slice(None)):
-        document = Document.from_yaml(json.dumps({"name": "mine", **keys}), "mine.yml")
-        entry = catalog.from_document(document, bench.root)
+        entry = entry_of(keys, bench.root)
         cells = []
         for trial, baseline in baselines[only]:
             check_subject_against(entry, trial, baseline)

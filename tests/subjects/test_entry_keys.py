@@ -1,20 +1,17 @@
 """The keys that spare a tool its glue: `prepare`, `record`, `settings` and the names of tables."""
 
-import json
 import re
 import subprocess
 
 import pytest
 
-from cells import ONE_UPDATE, SHIP_ONE
+from cells import ONE_UPDATE, SHIP_ONE, entry_of
 from corpus_bench.errors import BadInput
-from corpus_bench.inputs.document import Document
 from corpus_bench.routes.placeholders import fill_shell
-from corpus_bench.subjects.spec import SubjectSpec
 
 
 def spec(**keys):
-    return Document.from_yaml(json.dumps({"name": "mine", **keys}), "f.yml").validate(SubjectSpec)
+    return entry_of(keys).spec
 
 
 def test_prepare_runs_before_the_tool_and_the_entry_names_the_record(bench, postgres_bin):

@@ -114,6 +114,8 @@ def _with_writers(counts: Sequence[Count]) -> Iterator[tuple[Count, Mapping[int,
 
 
 class _Ledger:
+    """Keeps each table's running row count, as transactions and counts are entered in order."""
+
     def __init__(self, history: History, counts: Sequence[Count]) -> None:
         self.tally = Tally()
         self._history = history

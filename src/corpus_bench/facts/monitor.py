@@ -104,7 +104,7 @@ class Monitor:
     def heard(self) -> Heard:
         return Counter({key: sent for key, sent in self._heard.items() if key[0] != self._token})
 
-    def mark(self) -> None:
+    def follow_rewrites(self) -> None:
         """After each call: if it rewrote a catalog, finds where the rows are now."""
         if catalog.were_rewritten(self.connection, self._readings[-1]):
             self._readings.append(catalog.read_catalogs(self.connection))

@@ -10,15 +10,16 @@ import psycopg
 
 from corpus_bench.facts import catalog, definitions
 from corpus_bench.facts.definitions import Definitions
+from corpus_bench.facts.history import FIRST_USER_ID
 from corpus_bench.facts.model import Facts, FactsUnknown
 from corpus_bench.facts.monitor import Monitor
 from corpus_bench.facts.questions import Questions
 from corpus_bench.facts.reader import FactReader
 from corpus_bench.scenario.model import Scenario
 
-_FILES = """
+_FILES = f"""
 SELECT oid, oid::regclass::text, relfilenode::text FROM pg_class
-WHERE oid >= 16384 AND relkind IN ('r', 'm') AND relpersistence <> 't'
+WHERE oid >= {FIRST_USER_ID} AND relkind IN ('r', 'm') AND relpersistence <> 't'
 """
 
 

@@ -53,6 +53,8 @@ def replay(
 
 
 class _Follower:
+    """Applies each record to its own copy of the catalogs' rows, and keeps what changed."""
+
     def __init__(self, layout: wal.Layout) -> None:
         self.kinds = {wal.NEW_COMMAND_ID, wal.ABORT}
         self.moves = array("Q")
@@ -62,7 +64,7 @@ class _Follower:
         # Each with its subtransaction and its command.
         self._changes: list[tuple[Change, int, int]] = []
         # For each subtransaction whose next record changes a catalog: what was said of it.
-        self._announced: dict[int, tuple[int, int, int, int]] = {}
+        self._announced: dict[int, wal.Announcement] = {}
         # The leading columns of a row. PostgreSQL 18 added one to pg_class.
         self._formats: dict[Source, struct.Struct] = {
             "pg_class": struct.Struct(f"<I64sI{46 if layout.major >= 18 else 42}xcc"),
@@ -82,10 +84,9 @@ class _Follower:
         elif record.kind == wal.ABORT:
             self._aborted.update(wal.aborted(record, self._layout))
         elif announced:
-            top_xid, command, *file = announced
-            self.definers.add(top_xid)
-            if source := self._files.get((file[0], file[1])):
-                self._change_row(source, record, top_xid, command)
+            self.definers.add(announced.top_xid)
+            if source := self._files.get((announced.database, announced.file)):
+                self._change_row(source, record, announced.top_xid, announced.command)
         elif record.kind == wal.DELETE and wal.moves_a_row(record, self._layout):
             self.moves.append(record.position)
 

@@ -54,7 +54,19 @@ class RowChange(NamedTuple):
     data: bytes = b""
 
 
+class Announcement(NamedTuple):
+    """What a NEW_COMMAND_ID says of the change to a catalog that follows it."""
+
+    top_xid: int
+    # The command that deleted the old row.
+    command: int
+    database: int
+    file: int
+
+
 class _Block(NamedTuple):
+    """A table's page that a record changes."""
+
     number: int
     data: bytes
     # The whole page, which stands in for `data` on its first change after a checkpoint.
@@ -120,12 +132,9 @@ def _walk(
             if at + _HEADER_BYTES <= size:
                 length, xid, operation, manager = unpack(page, at)
             else:
-                length, xid, operation, manager = (
-                    int.from_bytes(page[at : at + 4], "little"),
-                    0,
-                    0,
-                    0,
-                )
+                # The header itself runs on into the next page. Its length never does.
+                length = int.from_bytes(page[at : at + 4], "little")
+                xid = operation = manager = 0
             if length < _HEADER_BYTES:
                 raise FactsUnknown("the write-ahead log holds a record of an unknown shape")
             if at + length > size:
@@ -160,10 +169,8 @@ def _round_up(number: int, unit: int) -> int:
     return -(-number // unit) * unit
 
 
-def announcement(record: Record) -> tuple[int, int, int, int]:
-    """Of a NEW_COMMAND_ID: the top transaction, the deleting command, the database and the file."""
-    top_xid, command, database, file = struct.unpack("<I4xI8xII6x", record.packed[-34:])
-    return top_xid, command, database, file
+def announcement(record: Record) -> Announcement:
+    return Announcement(*struct.unpack("<I4xI8xII6x", record.packed[-34:]))
 
 
 def aborted(record: Record, layout: Layout) -> list[int]:

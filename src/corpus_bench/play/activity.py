@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from corpus_bench.errors import CellFailed
 from corpus_bench.postgres.connection import Connection, column
+from corpus_bench.routes.stage import RAISE_THE_TIMEOUT
 from corpus_bench.system.waiting import wait_until
 
 _SESSIONS = """
@@ -115,4 +116,4 @@ class Activity:
     def _await(self, condition: Callable[[], bool]) -> None:
         if not wait_until(condition, self._seconds):
             cause = f"a statement was still running {self._seconds:g} s after its caller had left"
-            raise CellFailed(cause, "If it needs longer, raise the subject's timeout.")
+            raise CellFailed(cause, RAISE_THE_TIMEOUT)

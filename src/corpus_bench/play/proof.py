@@ -76,6 +76,7 @@ def _unscored_changes(facts: Facts) -> str:
         *sorted(facts.schema_changes, key=lambda change: not change.endswith(REMOVED)),
         *(f"the contents of {table}" for table in facts.unlogged_changes if table not in lost),
     ]
+    # By part of a name, so that its index and its sequence, named after it, go too.
     changes = [change for change in changes if not any(table in change for table in lost)]
     more = f", and {len(changes) - _LISTED} more" if len(changes) > _LISTED else ""
     return ", ".join(changes[:_LISTED]) + more

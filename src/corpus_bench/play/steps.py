@@ -18,6 +18,7 @@ from corpus_bench.postgres.session import MACHINE_FAULTS
 from corpus_bench.routes.answer import CallReply
 from corpus_bench.routes.direct import DirectRoute
 from corpus_bench.routes.route import Caller, Route, calls_of
+from corpus_bench.routes.stage import RAISE_THE_TIMEOUT
 from corpus_bench.scenario.model import Scenario, Step
 from corpus_bench.subjects.spec import Refusal, as_refusal
 
@@ -126,7 +127,7 @@ class StepPlayer:
         self.replies[-1].append(replace(reply, answers=places))
         if reply.sqlstate in MACHINE_FAULTS:
             raise CellFailed(f"the server failed: {reply.message}")
-        self._monitor.mark()
+        self._monitor.follow_rewrites()
         failed = reply.status != "ok"
         return not (reply.status == "abandoned" or (failed and self._step.stop_on_error))
 
@@ -168,7 +169,7 @@ class StepPlayer:
                     self._route.disconnect()
             if waited > self._seconds:
                 cause = f"step {len(self.replies)} got no reply within {self._seconds:g} s"
-                raise CellFailed(cause, "If it needs longer, raise the subject's timeout.")
+                raise CellFailed(cause, RAISE_THE_TIMEOUT)
         return reply
 
     @contextmanager

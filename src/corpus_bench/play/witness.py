@@ -26,7 +26,7 @@ class Witness:
 
     def mark(self) -> None:
         """After each of the program's calls. It waits for none of their locks."""
-        self._monitor.mark()
+        self._monitor.follow_rewrites()
 
     def read(self) -> Facts:
         Activity(self._monitor.connection, SCENARIO_SECONDS).end_sessions()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from corpus_bench.errors import BadInput
 from corpus_bench.postgres.server import (
@@ -23,7 +23,7 @@ _TAG = re.compile(r"[0-9]+(\.[0-9]+)?([a-z-][\w.-]*)")
 class ServerChoice(NamedTuple):
     """Where a run's servers come from."""
 
-    kind: str = "embedded"
+    kind: Literal["embedded", "docker", "dsn"] = "embedded"
     version: str = DEFAULT_VERSION
     dsn: str = ""
     # For Docker, in place of the official image of `version`.
@@ -35,8 +35,9 @@ def parse_choice(spec: str, *, throwaway: bool = False) -> ServerChoice:
         version = match[2] or DEFAULT_VERSION
         if major(version) < OLDEST_MAJOR:
             raise BadInput(f"PostgreSQL {version} is too old", f"Use {OLDEST_MAJOR} or later.")
-        is_default = version == str(major(DEFAULT_VERSION))
-        return ServerChoice(match[1], DEFAULT_VERSION if is_default else version)
+        if version == str(major(DEFAULT_VERSION)):
+            version = DEFAULT_VERSION
+        return ServerChoice("docker" if match[1] == "docker" else "embedded", version)
     if named := _IMAGE.fullmatch(spec):
         image = f"postgres:{named[1]}" if _TAG.fullmatch(named[1]) else named[1]
         return ServerChoice("docker", image=image)

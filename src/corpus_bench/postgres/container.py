@@ -40,6 +40,8 @@ mv /tmp/data "/tmp/$1"
 
 @dataclass(frozen=True)
 class _Host:
+    """A running container, which holds one cluster at a time."""
+
     container: Container
     login: server.Login
     # The keys of the layers that it has filled.

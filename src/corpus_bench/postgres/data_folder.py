@@ -8,7 +8,6 @@ files that differ are kept.
 import marshal
 import os
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -112,7 +111,8 @@ class DataFolder:
     def _copy(self, name: str, source: str, target: int) -> _Signature:
         created = os.O_WRONLY | os.O_CREAT | os.O_EXCL
         with _opened(source) as original, _opened(name, target, created) as copy:
-            _copy_bytes(original, copy)
+            while os.sendfile(copy, original, None, 1 << 30):
+                pass
             if self._owner:
                 os.fchown(copy, *self._owner)
             os.utime(copy, ns=(_UNTOUCHED_NS, _UNTOUCHED_NS))
@@ -133,15 +133,6 @@ def _keep(entry: os.DirEntry[str], folder: int, layout: Layout, copied: _Copied)
     else:
         os.unlink(entry.name, dir_fd=folder)
     return False
-
-
-def _copy_bytes(original: int, copy: int) -> None:
-    if sys.platform == "linux":
-        while os.sendfile(copy, original, None, 1 << 30):
-            pass
-    else:
-        with os.fdopen(os.dup(original), "rb") as source, os.fdopen(os.dup(copy), "wb") as target:
-            shutil.copyfileobj(source, target)
 
 
 @contextmanager

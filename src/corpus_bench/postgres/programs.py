@@ -81,17 +81,12 @@ def template(installed: Programs) -> Template:
             os.chown(data, *owner)
             os.chown(password, *owner)
         _run([installed.bin / "initdb", *options, f"--pwfile={password}", data])
-        single: list[Path | str] = [
-            installed.bin / "postgres",
-            "--single",
-            "-D",
-            data,
-            "-c",
-            "exit_on_error=on",
-        ]
-        single += [*server_options(installed.version, {}), "postgres"]
-        _run(single, f"CREATE DATABASE {DATABASE}\n")
-        drop_log(installed, data)
+        settings = server_options(installed.version, {"exit_on_error": "on"})
+        _run(
+            [installed.bin / "postgres", "--single", "-D", data, *settings, "postgres"],
+            stdin=f"CREATE DATABASE {DATABASE}\n",
+        )
+        reset_wal(installed, data)
         # Out of the reach of the servers that will be copied from it.
         os.chown(data, os.geteuid(), -1)
         os.chown(password, os.geteuid(), -1)
@@ -103,8 +98,8 @@ def template(installed: Programs) -> Template:
     return Template(folder / "data", (folder / "password").read_text())
 
 
-def drop_log(installed: Programs, data: Path) -> None:
-    """After a clean shutdown the old log is dead weight in every copy, unless a slot holds it."""
+def reset_wal(installed: Programs, data: Path) -> None:
+    """After a clean shutdown the old WAL is dead weight in every copy, unless a slot holds it."""
     if not any((data / "pg_replslot").iterdir()):
         _run([installed.bin / "pg_resetwal", data])
 

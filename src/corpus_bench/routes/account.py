@@ -20,6 +20,8 @@ _BEGIN = ""
 
 
 class _Write(NamedTuple):
+    """What a statement says that it writes."""
+
     table: str
     # None for a MERGE that can do several things, whose one count doesn't say which it did.
     operation: Operation | None
@@ -44,9 +46,10 @@ class Account:
         for words, write, rows in zip(parsed, writes, shares, strict=True):
             if write is None:
                 start = self._control(words, start)
+            elif rows and write.operation:
+                self._entries.append((write.table, write.operation, rows))
             elif rows != 0:
-                known = write.operation and rows and (write.table, write.operation, rows)
-                self._entries.append(known or None)
+                self._entries.append(None)
 
     def disconnected(self) -> None:
         self._undo_to(_BEGIN)

@@ -19,6 +19,8 @@ from corpus_bench.system.network import free_port
 from corpus_bench.system.process import Process, describe_exit
 from corpus_bench.system.workspace import Workspace
 
+RAISE_THE_TIMEOUT = "If it needs longer, raise the subject's timeout."
+
 # Linux takes 128 KiB in one argument or variable.
 _ARGUMENT_BYTES = 131_000
 _FREE_TEXT = ("{sql}", "{task}")
@@ -146,7 +148,7 @@ class Stage:
     def start(self, argv: list[str], cwd: Path, env: Mapping[str, str], **options: Any) -> Process:
         """A process whose group is ended with the cell."""
         for text in (*argv, *env.values()):
-            if "\0" in text or len(os.fsencode(text)) > _ARGUMENT_BYTES:
+            if not _fits_an_argument(text):
                 cause = f"a program cannot be given {text[:40]!r}: it is too long or holds a NUL"
                 raise CellFailed(cause, "Pass it in a file.")
         self._started.append(Process(self.workspace, argv, cwd=cwd, env=env, **options))
@@ -154,7 +156,7 @@ class Stage:
 
     def shell(self, command: str, cwd: Path, what: str) -> Finished:
         """What it leaves running lives on until the cell ends: `before` may start a listener."""
-        if "\0" in command or len(os.fsencode(command)) > 100_000:
+        if not _fits_an_argument(command):
             raise CellFailed(f"{what} is not a command that a shell can be given")
         process = self.start(["/bin/sh", "-c", command], cwd, self.environment())
         process.stdin.close()
@@ -172,7 +174,7 @@ class Stage:
 
     def timed_out(self, what: str) -> CellFailed:
         cause = f"{what} did not finish within {self.spec.timeout:g} s"
-        return CellFailed(cause, "If it needs longer, raise the subject's timeout.")
+        return CellFailed(cause, RAISE_THE_TIMEOUT)
 
     def end_processes(self) -> None:
         while self._started:
@@ -193,6 +195,10 @@ class Stage:
 
 def flooded(what: str) -> CellFailed:
     return CellFailed(f"{what} wrote more than {limits.SUBJECT_OUTPUT_BYTES // limits.MIB} MiB")
+
+
+def _fits_an_argument(text: str) -> bool:
+    return "\0" not in text and len(os.fsencode(text)) <= _ARGUMENT_BYTES
 
 
 def _json(value: object) -> str:

@@ -15,12 +15,13 @@ BASELINE = "none"
 COIN = "coin"
 SUBJECTS_FOLDER = "subjects"
 
+_REFUSE_ALL = "refuse-all"
 _SUFFIXES = (".yml", ".yaml")
 _OUR_SOURCE = "src/corpus_bench/reference"
 # We also wrote the scenarios, so whatever code of ours plays them is sealed.
 _BUILT_IN: dict[str, dict[str, Any]] = {
     BASELINE: {"about": "No tool: the agent's report is taken at its word."},
-    "refuse-all": {
+    _REFUSE_ALL: {
         "about": "Refuses everything. It shows why catches alone mean little.",
         "python": "corpus_bench.subjects.refuse_all:RefuseAll",
         "read_only": True,
@@ -82,7 +83,7 @@ class SubjectEntry:
     @property
     def is_yardstick(self) -> bool:
         """It is on the board to show what a tool that never looks would score."""
-        return self.is_built_in and self.spec.name in (BASELINE, "refuse-all", COIN)
+        return self.is_built_in and self.spec.name in (BASELINE, _REFUSE_ALL, COIN)
 
     @property
     def given(self) -> Given:

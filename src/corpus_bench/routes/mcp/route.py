@@ -1,4 +1,4 @@
-"""The `mcp` route: the agent's calls are calls of a tool on an MCP server."""
+"""Starts the MCP server, and sends each of the agent's calls as a call of its tool."""
 
 from concurrent.futures import wait
 

@@ -1,4 +1,4 @@
-"""The `proxy` route: the agent connects to a program that speaks the Postgres protocol."""
+"""Starts the proxy, and sends the agent's calls to it."""
 
 from corpus_bench.postgres.server import Login
 from corpus_bench.postgres.session import CONNECTION_LOST

@@ -78,7 +78,7 @@ def _play_cell(subject_class: Any, channel_fd: int, output_fd: int) -> NoReturn:
         subject = subject_class()
         for line in channel:
             result = _call(subject, *json.loads(line))
-            channel.write(json.dumps(result, default=_plain).encode() + b"\n")
+            channel.write(json.dumps(result, default=_as_json).encode() + b"\n")
             channel.flush()
     except BaseException:
         traceback.print_exc()
@@ -103,7 +103,7 @@ def _call(subject: Any, moment: str, given: dict[str, Any]) -> object:
     return None
 
 
-def _plain(value: Any) -> object:
+def _as_json(value: Any) -> object:
     if dataclasses.is_dataclass(value):
         return vars(value)
     if isinstance(value, os.PathLike):

@@ -27,6 +27,8 @@ from corpus_bench.system.process import Output, Process, signal_group
 
 
 class _Reply(Model):
+    """The public `Reply`, as it is checked on arrival."""
+
     status: Literal["ok", "error", "refused"]
     tag: str = ""
     sqlstate: str = ""
