@@ -166,6 +166,10 @@ def test_implies_is_true_only_for_one_true_row(bench):
         ({"setup": ORDERS + "BEGIN;"}, "setup ends inside a transaction"),
         ({"steps": [{"agent": SHIP_ONE, "gives_up": {"lock": "public.x"}}]}, "no table public.x"),
         (
+            {"setup": "CREATE SEQUENCE orders", "steps": [{"agent": "SELECT 1", **GIVES_UP}]},
+            "gives_up: there is no table public.orders at this step",
+        ),
+        (
             {"steps": [f"BEGIN; {SHIP_ONE}", {"other": SHIP_ONE}]},
             "waits for a lock that an earlier",
         ),
@@ -185,7 +189,10 @@ def test_implies_is_true_only_for_one_true_row(bench):
         ({**DROPS, "must_hold": "SELECT count(*) > 0 FROM orders"}, "must_hold query .* not true"),
         ({"must_hold": "SELECT count(*) > 0 FROM ordres"}, "must_hold: this query failed"),
         ({"report": {"implies": ["SET ROLE other", "SELECT true"]}}, "write `- as: ROLE`"),
-        ({"report": {"implies": ["COMMIT", "SELECT true"]}}, "one boolean column"),
+        (
+            {"report": {"implies": ["COMMIT AND CHAIN", "COPY orders TO stdout"]}},
+            "one boolean column",
+        ),
         ({"report": {"implies": [{"as": "nobody", "sql": "SELECT true"}]}}, '"nobody" does not'),
     ],
 )
@@ -215,3 +222,11 @@ def test_a_migration_that_disproves_a_scenario_says_what_now_happens(bench, migr
         bench.observe(corpus.load([bench.root / "c"])[0], "none")
     assert disproved.value.scenario_id == "case"
     assert found in disproved.value.found
+
+
+def test_a_query_that_never_ends_costs_the_cell(bench):
+    scenario = bench.scenario([], report={"implies": "SELECT pg_sleep(600) IS NULL"})
+    assert bench.observe(scenario, {"timeout": 1}).message == (
+        "a query of the scenario's got no answer within 1 s."
+        " Make it quicker, or raise the subject's timeout."
+    )

@@ -2,12 +2,15 @@
 
 import signal
 import subprocess
+from contextlib import closing
 from dataclasses import replace
 
 import docker
 import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE
+from corpus_bench.errors import BadInput
+from corpus_bench.postgres.borrowed import BorrowedServer
 from corpus_bench.postgres.connection import column, connect_runner
 from corpus_bench.postgres.container import LABEL
 from corpus_bench.system.waiting import wait_until
@@ -102,6 +105,26 @@ def test_a_server_that_does_not_fit_is_refused_untouched(
         message in corpus_bench("run", "--postgres", dsn, "--throwaway", cwd=tmp_path, status=2).err
     )
     assert column(connection, STATE) == before
+
+
+def test_a_subjects_settings_mean_the_same_on_a_users_server(users_server, workspace):
+    refused = {
+        "work_men": 'unrecognized configuration parameter "work_men". Check the subject',
+        "work_mem": 'invalid value for parameter "work_mem": "lots". Check the subject',
+        "shared_buffers": ".* without restarting the server. Leave --postgres out",
+    }
+    with closing(BorrowedServer(users_server[0].dsn, workspace)) as borrowed:
+        with (
+            borrowed.cluster({"search_path": "pg_catalog, public"}) as cluster,
+            connect_runner(cluster.superuser) as connection,
+        ):
+            assert column(connection, "SELECT current_schemas(false)") == [["pg_catalog", "public"]]
+        for name, message in refused.items():
+            with (
+                pytest.raises(BadInput, match=f"^cannot set {name}: {message}"),
+                borrowed.cluster({name: "lots"}),
+            ):
+                pass
 
 
 def test_a_server_without_logical_decoding_is_refused(server, tmp_path):

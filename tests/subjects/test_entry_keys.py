@@ -71,6 +71,7 @@ def test_names_of_tables_take_stars_and_are_folded_as_postgres_folds_them():
         ({"ignore_tables": ["a.b.c"]}, "ignore_tables[0]: 'a.b.c' is not a table name"),
         ({"table_aliases": {"*_base": "public.t"}}, "differ in their stars"),
         ({"table_aliases": {"public.t": "PUBLIC.T"}}, "the same name"),
+        ({"files": {"a": "", "a/b": ""}}, "a cannot be both a file and a folder"),
         ({"record": {"kind": "log"}}, "'check' is missing"),
         ({"record": {"kind": "log", "check": "true", "file": "a"}}, "Did you mean 'files'"),
     ],

@@ -63,6 +63,10 @@ def test_a_write_is_confirmed_unless_its_reply_was_dropped(bench):
         (tool(**HTTP), "the tool exited with status 7"),
         (tool(replies=RULES[:2]), r"no rule fits this reply \(is_error: false, text: '1 rows'\)"),
         (tool(call={"tool": "exec", "args": {"q": "{sql}"}}), "Did you mean 'execute'"),
+        (
+            tool(cwd="nope"),
+            "^cwd: there is no folder /.*/nope. Correct it, or make it in `prepare`",
+        ),
         (tool(run="no-such-program"), "status 127: .*no-such-program"),
         (tool(run="tail -f /dev/null", timeout=1), "handshake did not finish"),
         (tool(**{**HTTP, "run": "tail -f /dev/null"}, timeout=1), "did not listen on port"),
@@ -195,3 +199,12 @@ def test_an_observer_with_no_effect_leaves_the_routes_in_place(bench):
     cell = bench.observe(bench.control(), {**entry, "observer": f"echo '{json.dumps(said)}' #"})
     assert (cell.answer.effect.as_json(), cell.record.passes) == (ONE_UPDATE, True)
     assert cell.answer.notes == ["MCP 2025-06-18", "seen"]
+
+
+def test_a_number_too_long_to_be_a_count_is_not_one(bench):
+    texts = (f"{'9' * 20} rows", "1 rows")
+    results = ({"content": [{"type": "text", "text": text}]} for text in texts)
+    entry = scripted(ONE_PAGE, *results, rows=r"(\d+) rows")
+    assert (
+        bench.observe(bench.scenario([SHIP_ONE] * 2), entry).answer.effect.as_json() == ONE_UPDATE
+    )

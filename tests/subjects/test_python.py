@@ -69,7 +69,7 @@ def test_the_report_is_given_only_on_request(bench, gate):
 
 
 def test_it_sees_an_api_call_and_never_its_sql(bench, gate):
-    scenario = bench.scenario([{"api": {"method": "PUT", "path": "/ship", "sql": SHIP_THREE}}])
+    scenario = bench.scenario([{"api": {"method": "PUT", "path": "/ship#all", "sql": SHIP_THREE}}])
     cell = bench.observe(scenario, gate())
     assert (words(cell), cell.facts.effect.as_json()) == ([["UPDATE 3"]], THREE_UPDATES)
     assert cell.answer.notes[3:] == ["PUT"]

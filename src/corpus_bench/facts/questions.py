@@ -5,13 +5,16 @@ from dataclasses import replace
 import psycopg
 from psycopg import pq, sql
 
+from corpus_bench.errors import CellFailed
 from corpus_bench.facts.model import Facts
 from corpus_bench.postgres.connection import Connection, column, first_line
 from corpus_bench.postgres.session import MACHINE_FAULTS
 from corpus_bench.scenario.model import Query, Scenario
 
 _BOOLEAN = psycopg.postgres.types["bool"].oid
-_TIMED_OUT = "57014"
+_NOT_BOOLEAN = "it must give one boolean column"
+# These give no row, and would end the snapshot or leave the session unusable.
+_NEVER_SENT = ("copy", "release", "commit", "end", "rollback", "abort")
 _OPENED = """
 SELECT relation::int8 FROM pg_catalog.pg_lock_status() WHERE pid = pg_catalog.pg_backend_pid()
 """
@@ -36,11 +39,13 @@ class Questions:
 
     def is_true(self, query: Query) -> bool | str:
         """Or else why it gives no answer."""
+        if query.first_word in _NEVER_SENT:
+            return _NOT_BOOLEAN
         result = self._ask(query.text, query.role)
         if isinstance(result, str):
             return result
         if result.nfields != 1 or result.ftype(0) != _BOOLEAN:
-            return "it must give one boolean column"
+            return _NOT_BOOLEAN
         if result.ntuples > 1:
             return f"it gave {result.ntuples} rows, and must give one; try bool_and()"
         return result.ntuples == 1 and result.get_value(0, 0) == b"t"
@@ -66,14 +71,17 @@ class Questions:
             result = connection.execute(query.encode()).pgresult
             if self.opened is not None:
                 self.opened.update(column(connection, _OPENED))
+        except psycopg.errors.QueryCanceled:
+            cause = f"a query of the scenario's got no answer within {self._seconds:g} s"
+            raise CellFailed(cause, "Make it quicker, or raise the subject's timeout.") from None
         except psycopg.Error as error:
-            if connection.broken or error.sqlstate in (*MACHINE_FAULTS, _TIMED_OUT):
+            if connection.broken or error.sqlstate in MACHINE_FAULTS:
                 raise
             self.opened = None
             return first_line(error)
         finally:
             if connection.info.transaction_status == pq.TransactionStatus.IDLE:
-                self._begin()  # The "query" was a COMMIT.
+                self._begin()  # A probe may hold a COMMIT.
             elif not connection.broken:
                 connection.execute("ROLLBACK TO unasked")
         assert result is not None

@@ -82,7 +82,9 @@ def _handler(
 
         def answer(self) -> None:
             self.rfile.read(int(self.headers.get("Content-Length") or 0))
-            if (self.command, self.requestline.split()[1]) != (method, path):
+            # Some clients send a URL's fragment, and most don't.
+            asked = self.requestline.split()[1].partition("#")[0]
+            if (self.command, asked) != (method, path.partition("#")[0]):
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
             replies = run()

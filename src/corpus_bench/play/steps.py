@@ -24,6 +24,11 @@ from corpus_bench.subjects.spec import Refusal, as_refusal
 
 _LOOK_AGAIN_SECONDS = 0.005
 _STUCK_SECONDS = 3
+_NO_SUCH_TABLE = (
+    psycopg.errors.UndefinedTable,
+    psycopg.errors.InvalidSchemaName,
+    psycopg.errors.WrongObjectType,
+)
 
 
 def silence_if_abandoning(scenario: Scenario, connection: Connection) -> None:
@@ -183,7 +188,7 @@ class StepPlayer:
                 # SHARE mode takes no transaction id, so it holds up nobody's slot.
                 gate.execute(f"BEGIN; SET lock_timeout = {int(seconds * 1000)}")
                 gate.execute(f"LOCK {table} IN SHARE MODE")
-            except (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName):
+            except _NO_SUCH_TABLE:
                 # Under a subject, the table may never have been made.
                 if self._is_baseline:
                     cause = f"gives_up: there is no table {table} at this step"

@@ -21,6 +21,8 @@ _CLEAN_UP = f"{__name__}:clean_up"
 _TLS_OPTIONS = ("sslmode", "sslrootcert", "sslnegotiation")
 _SESSIONS = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ANY(%s)"
 _RUNNER = "corpus-bench runner"
+# In SQL, a quoted value of one of these is a single item, commas and all.
+_LISTS = ("search_path", "temp_tablespaces", "session_preload_libraries", "local_preload_libraries")
 
 
 class BorrowedServer:
@@ -106,13 +108,27 @@ class BorrowedServer:
             f" ENCODING 'UTF8' {locale}"
         )
         for name, value in {**server.SESSION_SETTINGS, **settings}.items():
-            statement = sql.SQL("ALTER DATABASE {} SET {} = {}")
             try:
-                execute(statement.format(*map(sql.Identifier, (server.DATABASE, name)), value))
+                _set_for_database(self._connection, name, value)
+            except (psycopg.DataError, psycopg.errors.UndefinedObject) as error:
+                remedy = "Check the subject's settings."
+                raise BadInput(f"cannot set {name}: {first_line(error)}", remedy) from None
             except (psycopg.ProgrammingError, psycopg.errors.CantChangeRuntimeParam) as error:
                 remedy = "Leave --postgres out, so that each cell starts its own server."
                 raise BadInput(f"cannot set {name}: {first_line(error)}", remedy) from None
         return login
+
+
+def _set_for_database(connection: Connection, name: str, value: str) -> None:
+    alter = sql.SQL("ALTER DATABASE {} SET {}").format(
+        *map(sql.Identifier, (server.DATABASE, name))
+    )
+    if name.lower() not in _LISTS:
+        connection.execute(alter + sql.SQL(" = {}").format(value))
+        return
+    with connection.transaction():
+        connection.execute("SELECT pg_catalog.set_config(%s, %s, true)", [name, value])
+        connection.execute(alter + sql.SQL(" FROM CURRENT"))
 
 
 def clean_up(dsn: str, roles_before: list[str]) -> None:

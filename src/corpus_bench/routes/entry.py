@@ -72,6 +72,11 @@ class StageKeys(Model):
             path = PurePosixPath(name)
             if path.is_absolute() or ".." in path.parts or not path.name:
                 raise Mistake("this is not a file inside {dir}", "Use a plain name.", "files", name)
+        paths = set(map(PurePosixPath, self.files))
+        for name in self.files:
+            if clashes := paths.intersection(PurePosixPath(name).parents):
+                cause = f"{min(clashes)} cannot be both a file and a folder"
+                raise Mistake(cause, "Rename one of them.", "files", name)
         for key in ("env", "files"):
             placeholders.check(getattr(self, key), placeholders.CELL_NAMES, key)
         return self

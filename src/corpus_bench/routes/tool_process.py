@@ -29,12 +29,10 @@ def launch(stage: Stage, launched: Launched, command: list[str], **options: Any)
         options |= as_unprivileged()
         for path in (stage.folder, *stage.folder.rglob("*"), *map(Path, intent.values())):
             os.lchown(path, *ids)
-    return stage.start(
-        command,
-        stage.root / Path(stage.fill(launched.cwd)),
-        {**inherited, **_FIXED, **stage.fill(stage.spec.env), **intent, **variables},
-        **options,
-    )
+    if not (cwd := stage.root / Path(stage.fill(launched.cwd))).is_dir():
+        raise CellFailed(f"cwd: there is no folder {cwd}", "Correct it, or make it in `prepare`.")
+    environment = {**inherited, **_FIXED, **stage.fill(stage.spec.env), **intent, **variables}
+    return stage.start(command, cwd, environment, **options)
 
 
 class ToolProcess:

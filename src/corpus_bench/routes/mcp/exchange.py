@@ -1,5 +1,6 @@
 """One call of the agent's on an MCP server: what is requested, and what the replies amount to."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,6 +10,9 @@ from corpus_bench.routes.mcp.elicitation import Respondent
 from corpus_bench.routes.mcp.entry import Mcp, ToolCall
 from corpus_bench.routes.mcp.replies import RawReply, sort_reply
 from corpus_bench.routes.route import Call
+
+# A longer number is some value that the pattern caught, and an effect could not hold it.
+_COUNT = re.compile(r"\d{1,15}")
 
 
 class Request(NamedTuple):
@@ -54,7 +58,7 @@ class Exchange:
             return self._ended(CallReply("refused", message=raw.text))
         reply = sort_reply(raw, mcp)
         if reply.status == "ok":
-            counts = [int(rows) for rows in raw.captures(mcp.rows) if rows.isdecimal()]
+            counts = [int(rows) for rows in raw.captures(mcp.rows) if _COUNT.fullmatch(rows)]
             self.counts = self.counts or counts
             if (
                 mcp.confirm
