@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import socket
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from gate import scratch
 from gate.scratch import commit, edit, git, read_json
 from pin.releases import copy_of_what_ships
 
-from corpus_bench.git.repository import Repository
+from corpus_bench.git.repository import GitFailed, Repository
 from corpus_bench.git.snapshot import Snapshot
 from corpus_bench.inputs.document import Document
 from corpus_bench.installation import release
@@ -17,6 +19,7 @@ from corpus_bench.pin import contents, installs
 from corpus_bench.pin.choice import pinned
 from corpus_bench.pin.recorded import recorded_in
 from corpus_bench.pin.release import Release, ReleaseSource
+from corpus_bench.system.network import LOOPBACK
 from support import corpus_bench, write
 
 TAG = f"v{release()}"
@@ -90,6 +93,38 @@ def test_a_pin_of_this_version_that_cannot_be_confirmed_is_played_with_a_warning
         chosen, heard = choose(release=TAG, **keys)
         assert chosen == Release()
         assert f"Could not confirm the pin {TAG}" in heard
+
+
+@pytest.fixture
+def silent(monkeypatch):
+    """A port that takes connections and never answers. Afterwards none may be left open."""
+    monkeypatch.setenv("no_proxy", LOOPBACK)
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        yield f"{LOOPBACK}:{listener.getsockname()[1]}"
+        listener.setblocking(False)
+        with suppress(BlockingIOError), listener.accept()[0] as caller:
+            caller.settimeout(60)
+            while caller.recv(4096):
+                pass
+
+
+@pytest.mark.parametrize("scheme", ["http", "https", "git"])
+def test_a_source_that_never_answers_is_given_up_on(choose, silent, monkeypatch, scheme):
+    monkeypatch.setattr(installs, "LOOKUP_SECONDS", 0.5)
+    url = f"{scheme}://{silent}/bench"
+
+    assert choose(release=TAG, source=url) == (
+        Release(),
+        f"Could not confirm the pin {TAG}; playing this copy, which has that version."
+        f" Cause: cannot fetch {url}: git ls-remote got no answer in 0.5 seconds",
+    )
+
+
+def test_silence_is_an_error_where_there_is_nothing_to_fall_back_on(choose, silent, monkeypatch):
+    monkeypatch.setattr(installs, "STALL_SECONDS", 0.2)
+
+    with pytest.raises(GitFailed, match=r"got no answer in 0\.2 seconds\. Check the address"):
+        choose(release="v0.7.0", source=f"http://{silent}/bench")
 
 
 def test_a_pin_with_no_source_never_falls_back_on_this_release(project):

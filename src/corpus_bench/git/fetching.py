@@ -1,7 +1,7 @@
 """Finds commits, in a clone however shallow or at an address, and writes to no user's `.git`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -74,6 +74,15 @@ def opened(
         yield repository, find_commit(repository, ref, "the ref")
 
 
+def look_up(url: str, refs: Sequence[str], credential: Credential | None, seconds: float) -> str:
+    """What these refs are at a URL, as `git ls-remote` lists them. Empty if it has none of them."""
+    with Repository.temporary(credential) as empty:
+        try:
+            return empty.git("ls-remote", "--", url, *refs, seconds=seconds)
+        except GitFailed as failure:
+            raise _out_of_reach(url, failure) from None
+
+
 def _require(repository: Repository, source: str, *names: str) -> str:
     if commit := next(filter(None, map(repository.commit, names)), None):
         return commit
@@ -97,9 +106,13 @@ def _fetch_any(repository: Repository, url: str, ref: str) -> str:
     try:
         _fetch(repository, url, refs=_EVERYTHING)
     except GitFailed as failure:
-        cause = f"cannot fetch {public(url)}: {failure.cause}"
-        raise GitFailed(cause, "Check the address, your access and the network.") from None
+        raise _out_of_reach(url, failure) from None
     return _require(repository, url, ref)
+
+
+def _out_of_reach(url: str, failure: GitFailed) -> GitFailed:
+    cause = f"cannot fetch {public(url)}: {failure.cause}"
+    return GitFailed(cause, "Check the address, your access and the network.")
 
 
 def _fetch_one(store: Repository, url: str, ref: str) -> str:

@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.system.process import terminate_with_descendants
 from corpus_bench.system.temporary import temporary_folder
 
 ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+# A transfer that stalls for this long fails.
+STALL_SECONDS = 120
 
 _SETTINGS = {
     "core.fsmonitor": "false",
     "gc.auto": "0",
-    # A fetch that stalls for two minutes fails.
     "http.lowSpeedLimit": "1",
-    "http.lowSpeedTime": "120",
+    "http.lowSpeedTime": str(STALL_SECONDS),
 }
 
 
@@ -107,16 +109,20 @@ class Repository:
         self._end_reader()
         self._cleanup.close()
 
-    def git(self, *arguments: str) -> str:
-        status, out, err = self._git.execute(
-            ["git", *arguments],
-            with_extended_output=True,
-            with_exceptions=False,
-            stdout_as_string=False,
-        )
-        if status:
-            raise GitFailed(f"git {arguments[0]} failed: {public(' '.join(err.split()))[:400]}")
-        return os.fsdecode(out)
+    def git(self, *arguments: str, seconds: float | None = None) -> str:
+        """What it prints, less the last newline. It is ended if it takes longer than `seconds`."""
+        # Not GitPython's own time limit, which needs `ps`, a program that the image lacks.
+        running: Any = self._git.execute(["git", *arguments], as_process=True)
+        try:
+            out, err = running.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            terminate_with_descendants(running.pid)
+            running.proc.wait()
+            raise GitFailed(f"git {arguments[0]} got no answer in {seconds:g} seconds") from None
+        if running.returncode:
+            said = " ".join(err.decode(errors="replace").split())
+            raise GitFailed(f"git {arguments[0]} failed: {public(said)[:400]}")
+        return os.fsdecode(out.removesuffix(b"\n"))
 
     def ask(self, *arguments: str) -> str | None:
         """None where git says no."""

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from corpus_bench.digest import short_digest
 from corpus_bench.errors import BadInput, EnvironmentFailed, Failure
-from corpus_bench.git.fetching import is_address, is_commit_id, opened
-from corpus_bench.git.repository import GitFailed, Repository, not_an_option, public
+from corpus_bench.git.fetching import is_address, is_commit_id, look_up, opened
+from corpus_bench.git.repository import STALL_SECONDS, GitFailed, Repository, not_an_option, public
 from corpus_bench.git.snapshot import Snapshot
 from corpus_bench.installation import OWN_PACKAGE
 from corpus_bench.pin import contents
@@ -21,6 +21,9 @@ from corpus_bench.system.cache import cache_root, cached, is_ready
 from corpus_bench.system.files import write_files
 from corpus_bench.system.installers import run_uv
 from corpus_bench.versions import is_version
+
+# How long a run waits to hear whether its pin has moved, if it can go on without knowing.
+LOOKUP_SECONDS = 15
 
 _LOCK = "requirements.lock"
 _PYTHON = "venv/bin/python"
@@ -49,6 +52,10 @@ class _LastSeen(NamedTuple):
     # Empty where the running copy served it, and nothing was installed.
     folder: str
 
+    def still_holds(self, ref: str, listing: str) -> bool:
+        """No listing shows a commit's id, which cannot move, or a ref like `main~1`, which can."""
+        return listing == self.listing and bool(listing or self.commit.startswith(ref))
+
     def release(self, own_contents: str | None) -> Release | None:
         if self.contents == own_contents:
             return Release()
@@ -69,22 +76,20 @@ def install_ref(
     note = cache_root() / f"ref-{short_digest([source, ref, _interpreter()])}.json"
     seen = _recall(note) if is_remote else None
     last = seen and seen.release(own)
+    listing = ""
     with ExitStack() as cleanup:
         try:
-            listing = _listing(source, ref, supply) if is_remote else ""
-            if (
-                seen
-                and last
-                and listing == seen.listing
-                and (listing or seen.commit.startswith(ref))
-            ):
+            if is_remote and not is_commit_id(ref):
+                seconds = LOOKUP_SECONDS if last or or_this_copy else STALL_SECONDS
+                listing = look_up(source, _spellings(ref), supply.credential, seconds)
+            if seen and last and seen.still_holds(ref, listing):
                 return last
             if or_this_copy and is_remote and not listing:
                 return unconfirmed(ref, f"{public(source)} has no such tag", supply)
             repository, commit = _open(cleanup, source, ref, supply)
         except Failure as failure:
             if last and isinstance(failure, GitFailed):
-                return unconfirmed(ref, f"cannot reach {public(source)}", supply, last)
+                return unconfirmed(ref, failure.cause, supply, last)
             if or_this_copy:
                 return unconfirmed(ref, failure.cause, supply)
             raise
@@ -109,17 +114,6 @@ def unconfirmed(
 def _spellings(ref: str) -> list[str]:
     """A pin may leave out the `v` of a version's tag."""
     return [ref, f"v{ref}"] if is_version(ref) else [ref]
-
-
-def _listing(source: str, ref: str, supply: ReleaseSource) -> str:
-    if is_commit_id(ref):
-        return ""
-    with Repository.temporary(supply.credential) as empty:
-        try:
-            return empty.git("ls-remote", "--", source, *_spellings(ref))
-        except GitFailed as failure:
-            cause = f"cannot fetch {public(source)}: {failure.cause}"
-            raise GitFailed(cause, "Check the address, your access and the network.") from None
 
 
 def _open(

@@ -10,7 +10,8 @@ import signal
 import sys
 import time
 
-_GRACE_SECONDS = 10
+# How long a process that was asked to stop has before it is killed.
+GRACE_SECONDS = 10
 
 
 def main(folder: str) -> None:
@@ -46,7 +47,7 @@ def main(folder: str) -> None:
 
 def _end(groups: dict[int, int]) -> None:
     gentle = [g for g, stop in groups.items() if _signal(g, stop) and stop != signal.SIGKILL]
-    deadline = time.monotonic() + _GRACE_SECONDS
+    deadline = time.monotonic() + GRACE_SECONDS
     while (gentle := [g for g in gentle if _is_running(g)]) and time.monotonic() < deadline:
         time.sleep(0.005)
     for group in gentle:

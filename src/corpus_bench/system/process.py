@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from corpus_bench import limits
+from corpus_bench.system.janitor import GRACE_SECONDS
 from corpus_bench.system.workspace import Workspace
 
 # The program starts only once the janitor knows of it, so no moment of the runner's death loses it.
@@ -123,14 +124,14 @@ class Process:
         if not self._ended:
             signal_group(self.popen.pid, signal.SIGKILL)
 
-    def end(self, grace_seconds: float = 10) -> None:
+    def end(self) -> None:
         """Ends the process and all that it left in its group."""
         if self._ended:
             return
         self.stdin.close()
         if self._stop_signal != signal.SIGKILL and self.popen.poll() is None:
             signal_group(self.popen.pid, self._stop_signal)
-            self.wait(grace_seconds)
+            self.wait(GRACE_SECONDS)
         self.kill()
         self._ended = True
         self.popen.wait()
@@ -160,6 +161,21 @@ def run_to_end(
 def signal_group(group: int, number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(group, number)
+
+
+def terminate_with_descendants(pid: int) -> None:
+    """For a child that stays in our group, because it may ask something at the terminal."""
+    children: dict[int, list[int]] = {}
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError, IndexError):
+            parent = int((process / "stat").read_bytes().rpartition(b") ")[2].split()[1])
+            children.setdefault(parent, []).append(int(process.name))
+    doomed = [pid]
+    while doomed:
+        member = doomed.pop()
+        doomed += children.pop(member, [])
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.kill(member, signal.SIGTERM)
 
 
 def describe_exit(status: int) -> str:
