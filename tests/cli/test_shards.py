@@ -11,7 +11,7 @@ from corpus_bench.results.format import (
     empty_results,
 )
 from corpus_bench.results.shards import merge, take_shard
-from support import corpus_bench
+from support import in_process
 
 
 def results(shard=None, ids="abcde", subject="s", postgres="18"):
@@ -53,6 +53,7 @@ def test_a_pair_is_counted_across_shards(count):
     ("parts", "message"),
     [
         ([results("1/3"), results("3/3")], "missing shard 2/3"),
+        ([results("1/999999")], "missing shard 2/999999, .*, 11/999999. Give"),
         ([results("1/2"), results("2/2"), results("1/2")], "shard 1 is also in"),
         ([results("1/2"), results("2/3")], "number of shards differs"),
         ([results("1/2"), results("2/2", ids="abcdf")], "list of scenarios differs"),
@@ -70,6 +71,6 @@ def test_other_files_are_refused(parts, message):
 def test_a_shard_with_no_scenario_still_writes_its_file(tmp_path):
     for index in (1, 2):
         shard = ("--shard", f"{index}/2", "--out", f"{index}.json")
-        corpus_bench("run", "--subjects", "none", "--run", "01-trigger", *shard, cwd=tmp_path)
-    merged = corpus_bench("merge", "1.json", "2.json", "--out", "all.json", cwd=tmp_path)
+        in_process("run", "--subjects", "none", "--run", "01-trigger", *shard, cwd=tmp_path)
+    merged = in_process("merge", "1.json", "2.json", "--out", "all.json", cwd=tmp_path)
     assert merged.out.startswith("none: caught 0 of 1 ")

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from corpus_bench.github.setup import set_up
 from corpus_bench.installation import release
-from support import COMMAND, REPOSITORY, corpus_bench, write
+from support import COMMAND, REPOSITORY, in_process, write
 
 WORKFLOWS = REPOSITORY / ".github/workflows"
 ZIZMOR = str(Path(COMMAND).with_name("zizmor"))
@@ -37,9 +37,9 @@ def test_init_writes_a_project_and_replaces_nothing(tmp_path):
     (tmp_path / ".gitignore").write_bytes(b"build/\r\n*.log")
     source = "https://user:secret@github.com/team/corpus-bench.git"
 
-    corpus_bench("init", "--source", source, cwd=tmp_path)
+    in_process("init", "--source", source, cwd=tmp_path)
     written = fingerprint(tmp_path)
-    again = corpus_bench("init", cwd=tmp_path).out
+    again = in_process("init", cwd=tmp_path).out
 
     config, check = (
         load(tmp_path / "corpus-bench.yml"),
@@ -67,6 +67,13 @@ def test_init_in_a_subfolder_puts_workflows_of_its_own_at_the_top(tmp_path):
     assert comment["on"]["workflow_run"]["workflows"] == [check["name"]]
     assert load(tmp_path / "db bench/corpus-bench.yml")["release"] == "1.10"
     assert any("A workflow cannot reach" in note for note in notes)
+
+
+@pytest.mark.parametrize("ref", ["false", "NULL", "on", ".5", ".inf", "1e3", "a: b", "v2.0.0"])
+def test_a_ref_that_yaml_would_read_as_something_else_stays_text(tmp_path, ref):
+    set_up(tmp_path, "../corpus-bench", ref, None)
+
+    assert load(tmp_path / "corpus-bench.yml")["release"] == ref
 
 
 @pytest.mark.parametrize(

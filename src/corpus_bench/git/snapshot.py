@@ -63,14 +63,13 @@ class Snapshot:
         if self.commit:
             return (entry.repository or self.repository).blob(entry.object_id)
         file = self.repository.top / path
-        return os.fsencode(file.readlink()) if entry.mode == _LINK else file.read_bytes()
+        return os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
 
     def export(self, folder: Path, paths: Sequence[str] = (".",)) -> None:
         """Exactly the committed bytes, whatever .gitattributes would convert or leave out."""
         # Links come last, so that nothing is written through one.
-        for path, entry in sorted(
-            self.files(paths).items(), key=lambda file: file[1].mode == _LINK
-        ):
+        files = sorted(self.files(paths).items(), key=lambda file: file[1].mode == _LINK)
+        for path, entry in files:
             target = folder / path
             if ".git" in PurePosixPath(path).parts or not _stays_in(folder, target):
                 raise BadInput(f"the commit holds the path {path!r}, which cannot be checked out")
@@ -111,7 +110,7 @@ class Snapshot:
         mode = _PROGRAM if file.lstat().st_mode & stat.S_IXUSR else _FILE
         mode = _LINK if file.is_symlink() else mode if self._trusts_modes else staged.mode
         content = hashlib.new(self._hashes, b"blob %d\0" % file.lstat().st_size)
-        if mode == _LINK:
+        if file.is_symlink():
             content.update(os.fsencode(file.readlink()))
         else:
             with file.open("rb") as opened:
@@ -155,9 +154,8 @@ def changed(
 
 
 def _same(old: bytes, new: bytes) -> bool:
-    if (pointer := _LFS_POINTER.match(old)) and hashlib.sha256(new).hexdigest() == pointer[
-        1
-    ].decode():
+    pointer = _LFS_POINTER.match(old)
+    if pointer and pointer[1].decode() == hashlib.sha256(new).hexdigest():
         return True
     return b"\0" not in old and old.replace(b"\r\n", b"\n") == new.replace(b"\r\n", b"\n")
 

@@ -24,6 +24,8 @@ _PLACEHOLDER_OWNER = "_owner_"
 _ON_GITHUB = re.compile(
     r"https?://(?:www\.)?github\.com/([\w-]+/[\w.-]+?)(?:\.git)?/?", re.I | re.A
 )
+# What YAML 1.1 or 1.2 reads as a null, a truth value or a number.
+_NOT_TEXT = re.compile(r"null|true|false|yes|no|on|off|\.(inf|nan|[\d_].*)", re.IGNORECASE)
 _WORKFLOWS = {"check.yml": "", "comment.yml": "-comment", "rerun.yml": "-rerun"}
 
 
@@ -119,10 +121,7 @@ def _filled(template: str, values: dict[str, str]) -> str:
 
 
 def _yaml(text: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z./][\w./:@+-]*\w", text) and text.lower() not in (
-        "null",
-        "true",
-    )
+    is_plain = re.fullmatch(r"[A-Za-z./][\w./:@+-]*\w", text) and not _NOT_TEXT.fullmatch(text)
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 

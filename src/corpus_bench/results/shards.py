@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Protocol, TypeVar
 
 from corpus_bench.digest import digest
@@ -47,7 +48,8 @@ def merge(parts: Sequence[tuple[str, Results]]) -> Results:
         by_index[part.shard.index] = file
     assert first.shard
     count = first.shard.count
-    if missing := [f"{i}/{count}" for i in range(1, count + 1) if i not in by_index][:10]:
+    absent = (f"{index}/{count}" for index in range(1, count + 1) if index not in by_index)
+    if missing := list(islice(absent, 10)):
         raise BadInput(f"missing shard {', '.join(missing)}", f"Give the files of all {count}.")
     merged = first.model_copy(update={"shard": None}).with_cells(
         first.subjects,

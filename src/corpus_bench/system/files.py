@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def write_files(contents: Mapping[Path, str]) -> None:
             _clear_drafts(target.parent)
             drafts[target] = target.with_name(f"{_DRAFT}{os.getpid()}-{secrets.token_hex(4)}")
             with drafts[target].open("xb") as draft:
+                with contextlib.suppress(OSError):  # It may be new, or on a disk with no modes.
+                    shutil.copymode(target, drafts[target])
                 draft.write(text.encode())
                 draft.flush()
                 os.fsync(draft.fileno())
