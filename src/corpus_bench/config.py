@@ -12,7 +12,7 @@ from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Mistake, Model, OneOrMore, Text, listed
 from corpus_bench.inputs.text import shown
-from corpus_bench.installation import CONFIG_NAME, bundle, find_config
+from corpus_bench.installation import BUNDLED, CONFIG_NAME, bundle, find_config
 from corpus_bench.postgres.choice import ServerChoice, parse_choice
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.model import Scenario
@@ -20,8 +20,6 @@ from corpus_bench.subjects import catalog
 from corpus_bench.subjects.catalog import SubjectEntry
 from corpus_bench.subjects.spec import SubjectSpec
 from corpus_bench.versions import is_version
-
-BUNDLED = "bundled"
 
 _DEFAULT_SUBJECTS = ("reference", "none")
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from corpus_bench.errors import BadInput, Location
 
 CONFIG_NAME = "corpus-bench.yml"
+# In a config's `scenarios`, the corpus that ships with corpus-bench.
+BUNDLED = "bundled"
 
 # Where this is there, a project is corpus-bench itself and its release is its version.
 OWN_PACKAGE = "src/corpus_bench/__main__.py"

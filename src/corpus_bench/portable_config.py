@@ -6,6 +6,7 @@ from pydantic import Field
 
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import Model, OneOrMore, Text
+from corpus_bench.installation import BUNDLED
 
 
 class Pin(Model):
@@ -19,7 +20,7 @@ class PortableConfig(Pin):
     """The keys that say where a project's files are, read from any commit's config."""
 
     version: str | None = None
-    scenarios: OneOrMore = Field(["bundled"])
+    scenarios: OneOrMore = Field([BUNDLED])
     method: OneOrMore = Field(default_factory=list)
     results: Text = "results"
     postgres: str | None = None

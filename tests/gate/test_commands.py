@@ -16,6 +16,7 @@ def test_an_edited_scenario_fails_until_the_printed_command_is_run(project):
     config.write_bytes(
         b"\xef\xbb\xbf# Not 1.0.0\r\n" + config.read_bytes().replace(b"1.0.0", b'"1.0.0"')
     )
+    config.chmod(0o600)
     as_written = config.read_bytes()
     edit(project / "scenarios/batch/setup.sql", "(3, 2,", "(3, 1,")
 
@@ -26,6 +27,7 @@ def test_an_edited_scenario_fails_until_the_printed_command_is_run(project):
     assert "batch through mine: committed.changes.public.orders.update was 2, is now 3" in failed
     assert "corpus-bench.yml:2: Version 1.0.0 must rise to 1.1.0" in failed
     assert config.read_bytes() == as_written.replace(b'"1.0.0"', b'"1.1.0"')
+    assert config.stat().st_mode & 0o777 == 0o600
     assert "Version 1.0.0 → 1.1.0 covers this minor change" in passed
     assert "[scenario]" in passed
 
@@ -68,6 +70,7 @@ def test_a_cell_in_error_is_never_written_and_never_passes(project):
     refused = in_process("update", cwd=project, status=3)
     in_process("check", "--base=main", "--report=report.json", cwd=project, status=3)
 
+    assert "2 cells ended in error, first batch through mine: " in refused.err
     assert "exited with status 9" in refused.err
     assert fingerprint(project / "results") == before
     assert read_json(project / "report.json")["verdict"] == "fail"
@@ -105,7 +108,8 @@ def test_help_and_a_matching_pin_import_nothing_heavy(project):
 import sys
 from corpus_bench.cli import main
 from corpus_bench.cli import options
-print(sorted({"git", "psycopg", "pydantic", "requests"} & set(sys.modules)))
+slow = {"psycopg", "pydantic", "git", "requests", "docker", "mcp", "rich", "jinja2", "rattler"}
+print(sorted(slow & set(sys.modules)))
 options.project_to_play(None)
 print(sorted({"git", "requests"} & set(sys.modules)))
 """

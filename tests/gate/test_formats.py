@@ -163,6 +163,7 @@ def test_an_observation_is_judged_the_same_after_it_is_saved(bench, tmp_path):
         ["run", "--out=notes.json"],
         ["merge", "results/mine.json", "--out=notes.json"],
         ["check", "--out=."],
+        ["rerun", "main", "--out=."],
     ],
     ids=lambda command: command[0],
 )

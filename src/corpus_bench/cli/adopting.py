@@ -38,7 +38,7 @@ def rerun(
     out = out or scratch_folder(Path.cwd()) / "rerun" / reruns.folder_name(tag)
     request = reruns.Request(tag, repo, out, config, subjects, jobs)
     outcome = reruns.rerun(request, ReleaseSource(warn), say)
-    say(f"{reruns.conclusion(tag, outcome)} Receipt: {shown(out / reruns.RECEIPT)}")
+    say(f"{reruns.conclusion(tag, outcome)}. Receipt: {shown(out / reruns.RECEIPT)}")
     return outcome.status
 
 

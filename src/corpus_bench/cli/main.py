@@ -47,14 +47,8 @@ def cli() -> None:
 
 
 for _command in (
-    *(
-        playing.run,
-        playing.explain,
-        playing.doctor,
-        scaffolding.new,
-        scanning.scan,
-        recording.record,
-    ),
+    *(playing.run, playing.explain, playing.doctor),
+    *(scaffolding.new, scanning.scan, recording.record),
     *(releasing.update, releasing.check, releasing.bump, releasing.diff),
     *(adopting.init, adopting.rerun, adopting.action),
     *(publishing.merge, publishing.report),

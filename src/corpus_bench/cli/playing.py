@@ -55,7 +55,7 @@ def run(
         from corpus_bench.cli.progress import ProgressLines
         from corpus_bench.cli.totals import show_totals
         from corpus_bench.inputs.text import shown
-        from corpus_bench.pin.first_action import make_readable
+        from corpus_bench.pin.first_action import readable_by_caller
         from corpus_bench.results.shards import take_shard
         from corpus_bench.runner import outputs
         from corpus_bench.runner.evidence import write_evidence
@@ -70,15 +70,10 @@ def run(
         played = play(project, scenarios, entries, how, ProgressLines())
     results = played.results.model_copy(update={"shard": share})
     show_totals(results)
-    outputs.write_results(results, out)
-    make_readable(out, warn)
+    outputs.write_results(readable_by_caller(results, out, warn), out)
     evidence = write_evidence(played, project.root)
     warn(f"Wrote {shown(out)} and {out.with_suffix('.md').name}; evidence in {shown(evidence)}")
-    if errors := played.errors:
-        first = f"{errors[0].scenario.id} through {errors[0].subject}"
-        raise EnvironmentFailed(
-            f"{len(errors)} cells ended in error, first {first}: {errors[0].error}"
-        )
+    played.require_no_errors()
     return 0
 
 
@@ -120,8 +115,9 @@ def doctor(subject: str, postgres: str | None, keep: bool, config: Path | None) 
     """Try a subject on a success, a SQL error and a refusal; show how each reply is read."""
     project = options.project_to_play(config)
     from corpus_bench.cli.progress import ProgressBar
-    from corpus_bench.runner.doctor import diagnose, trials
+    from corpus_bench.runner.doctor import diagnose
     from corpus_bench.runner.run import Options, play
+    from corpus_bench.runner.trials import trials
 
     entries = project.subjects([subject])
     how = Options(project.server(postgres), keep=keep)

@@ -53,10 +53,8 @@ def update(
     from corpus_bench.runner.run import Options
     from corpus_bench.subjects.catalog import split_names
 
-    entries, how = (
-        kept_subjects(project, split_names(subjects)),
-        Options(project.server(postgres), jobs),
-    )
+    entries = kept_subjects(project, split_names(subjects))
+    how = Options(project.server(postgres), jobs)
     scenarios = _all_scenarios(project)
     since = _base(project, scenarios, "HEAD", exact=True, for_reuse=True) if changed else None
     fresh, saved, _ = _play_until_sure(project, scenarios, entries, how, since, resume)

@@ -33,8 +33,7 @@ def new(scenario_id: str, corpus: Path | None, config: Path | None) -> None:
 
 def own_corpus(project: "Project", given: Path | None, scenario_id: str) -> Path:
     """The folder in which a new scenario of this id goes."""
-    from corpus_bench.config import BUNDLED
-    from corpus_bench.installation import bundle
+    from corpus_bench.installation import BUNDLED, bundle
     from corpus_bench.scenario.corpus import locate
 
     if BUNDLED in project.config.scenarios and (bundle() / "scenarios" / scenario_id).exists():

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from corpus_bench.gate.history import State
     from corpus_bench.subjects.spec import SubjectSpec
 
+_CHECK = "Check the path."
+_NO_RESULTS = "Name the project's config with --config, or commit `corpus-bench update`'s files."
 _NEITHER = "there is no such file or folder, and the ref"
 
 
@@ -22,9 +24,7 @@ def diff(before: str, after: str, config_file: Path | None) -> Delta:
     boards = [_on_disk(Path(side)) if side else None for side in (before, after)]
     if boards[0] and boards[1]:
         if config_file and not config_file.exists():
-            raise BadInput(
-                "this file does not exist", "Check the path.", Location(shown(config_file))
-            )
+            raise BadInput("this file does not exist", _CHECK, Location(shown(config_file)))
         return compare(boards[0], boards[1])
 
     from corpus_bench.gate.comparison import Comparison
@@ -34,11 +34,12 @@ def diff(before: str, after: str, config_file: Path | None) -> Delta:
 
     is_named = config_file is not None
     config_file = (config_file or find_config(Path.cwd()) or Path(CONFIG_NAME)).absolute()
+    where = Location(shown(config_file))
     try:
         repository = Repository.around(config_file.parent)
     except BadInput:
         missing = Location(before if boards[0] is None else after)
-        raise BadInput("there is no such file or folder", "Check the path.", missing) from None
+        raise BadInput("there is no such file or folder", _CHECK, missing) from None
     with repository:
         sides = zip((before, after), boards, strict=True)
         commits = [
@@ -49,25 +50,17 @@ def diff(before: str, after: str, config_file: Path | None) -> Delta:
             later = earlier(commits[1], State(repository, None, config_file))
         first = earlier(commits[0], later) if commits[0] else State(repository, None, config_file)
         if is_named and not (first.document or later.document or config_file.exists()):
-            raise BadInput(
-                "neither side has this file", "Check the path.", Location(shown(config_file))
-            )
+            raise BadInput("neither side has this file", _CHECK, where)
         old, new = boards[0] or first.board, boards[1] or later.board
         if not (old or new):
-            remedy = (
-                "Name the project's config with --config, or commit `corpus-bench update`'s files."
-            )
-            raise BadInput(
-                f"neither {before} nor {after} has results", remedy, Location(shown(config_file))
-            )
+            raise BadInput(f"neither {before} nor {after} has results", _NO_RESULTS, where)
         # Only git knows whether the method, a schema or a subject's source changed.
         is_in_git = all(
             state.snapshot.commit or Path(side).resolve() in (state.results_folder, state.root)
             for side, state in ((before, first), (after, later))
         )
-        return compare(
-            old, new, Comparison(first, later).causes(_specs(later)) if is_in_git else None
-        )
+        causes = Comparison(first, later).causes(_specs(later)) if is_in_git else None
+        return compare(old, new, causes)
 
 
 def _on_disk(path: Path) -> Board | None:

@@ -7,13 +7,12 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from corpus_bench.config import BUNDLED
 from corpus_bench.errors import BadInput
 from corpus_bench.git.repository import Repository
 from corpus_bench.git.snapshot import Snapshot, changed, is_under
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import decode
-from corpus_bench.installation import OWN_PACKAGE, bundle
+from corpus_bench.installation import BUNDLED, OWN_PACKAGE, bundle
 from corpus_bench.portable_config import PortableConfig, read_portable
 from corpus_bench.results import store
 from corpus_bench.results.board import Board
@@ -132,9 +131,8 @@ class State:
         bundled = {path.name for path in (bundle() / "scenarios").iterdir()}
         bundled = bundled if BUNDLED in self.config.scenarios else set()
         recorded = (s for part in self.board.values() for s in part.scenarios)
-        return {s.id: ScenarioMarks(s.digest) for s in recorded if s.id not in bundled} | (
-            read or {}
-        )
+        told_of = {s.id: ScenarioMarks(s.digest) for s in recorded if s.id not in bundled}
+        return told_of | (read or {})
 
     def _read_scenarios(self, paths: Sequence[str]) -> dict[str, ScenarioMarks] | None:
         with temporary_folder() as top:

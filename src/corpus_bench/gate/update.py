@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpus_bench import limits
 from corpus_bench.config import Project
-from corpus_bench.errors import BadInput, CheckFailed, EnvironmentFailed, Location, suggest
+from corpus_bench.errors import BadInput, CheckFailed, Location, suggest
 from corpus_bench.gate.dependencies import inputs_of
 from corpus_bench.gate.mismatch import compare_data
 from corpus_bench.inputs.document import Document
@@ -86,13 +86,7 @@ def play_until_sure(
         run = play(project, scenarios, entries, options, progress, reuse=sure, resumable=resumable)
         cells.extend(run.cells if number == 1 else run.errors)
         write_evidence(replace(run, cells=cells), project.root)
-        if errors := run.errors:
-            cause = (
-                f"{counted(len(errors), 'cell')} ended in error, first {errors[0].scenario.id}"
-                f" through {errors[0].subject}: {errors[0].error}"
-            )
-            remedy = "No results were written. --resume keeps the cells that ended well."
-            raise EnvironmentFailed(cause, remedy)
+        run.require_no_errors("No results were written. --resume keeps the cells that ended well.")
         return run.results
 
     first = play_all_but(reuse, 1)
@@ -122,9 +116,8 @@ def write(project: Project, fresh: Results, config_text: str | None = None) -> l
     if len(played) == len(subjects):
         for name in store.strays(store.read_folder(folder), subjects):
             # Where case is ignored, a renamed subject's old file is its new one.
-            if not any(
-                (folder / name).samefile(folder / new) for new in texts if _alike(name, new)
-            ):
+            twins = (folder / new for new in texts if new.casefold() == name.casefold())
+            if not any(map((folder / name).samefile, twins)):
                 (folder / name).unlink()
                 notes.append(f"Removed {shown(folder / name)}")
     behind = [name for name, part in others.items() if not _is_like(part, fresh)]
@@ -159,7 +152,3 @@ def _config_at(project: Project, file: Path, version: str) -> str:
 def _is_like(kept: Results, fresh: Results) -> bool:
     keys = ("format", "release", "version", "postgres", "scenarios")
     return all(getattr(kept, key) == getattr(fresh, key) for key in keys)
-
-
-def _alike(one: str, other: str) -> bool:
-    return one.casefold() == other.casefold()

@@ -20,12 +20,10 @@ _FAILURES = {
 def headline(report: Findings) -> str:
     check = "partial check" if report.is_partial else "check"
     if report.passes:
-        return f"The {check} passes: the results reproduce byte for byte"
+        return f"{check} passes: the results reproduce byte for byte"
     kinds = {problem.kind for problem in report.problems} or {"version"}
     reasons = dict.fromkeys(words for kind, words in _FAILURES.items() if kind in kinds)
-    return (
-        f"The {check} fails: {_FAILURES['error'] if 'error' in kinds else ', and '.join(reasons)}"
-    )
+    return f"{check} fails: {_FAILURES['error'] if 'error' in kinds else ', and '.join(reasons)}"
 
 
 def extent(report: Findings) -> str:
@@ -52,7 +50,7 @@ def render_text(report: Findings, command: str | None = None, *, piped: bool = T
         lines.append(rules.describe(report.gate))
     lines += [f"✗ {one_line(str(problem))}" for problem in report.problems]
     lines += [extent(report)] if report.is_partial else []
-    lines.append(f"{'✓' if report.passes else '✗'} {headline(report)}.")
+    lines.append(f"{'✓' if report.passes else '✗'} The {headline(report)}.")
     if command:
         lines += ["To mend it, run this and commit what it changes:", f"  {command}"]
     return "\n".join(lines)

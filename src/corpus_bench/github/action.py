@@ -8,7 +8,7 @@ from corpus_bench.digest import short_digest
 from corpus_bench.errors import EnvironmentFailed, Failure
 from corpus_bench.gate.findings import REPORT_NAME, Findings, failed
 from corpus_bench.github import comment, events, modes
-from corpus_bench.github.api import Api, ApiFailed, Clock, Forbidden
+from corpus_bench.github.api import Api, ApiFailed, Forbidden
 from corpus_bench.github.cache import kept_cache
 from corpus_bench.github.environment import leave_the_host_behind
 from corpus_bench.github.inputs import Context, Inputs
@@ -23,7 +23,7 @@ _MODES = {"check": modes.check, "run": modes.run, "rerun": modes.rerun, "comment
 _MOUNTED = ("HOME", "RUNNER_TEMP")
 
 
-def main(environment: MutableMapping[str, str], clock: Clock | None = None) -> int:
+def main(environment: MutableMapping[str, str]) -> int:
     """`environment` is this process's own, which all that it starts inherits."""
     workflow = Workflow(environment)
     try:
@@ -36,7 +36,7 @@ def main(environment: MutableMapping[str, str], clock: Clock | None = None) -> i
             job = modes.Job(inputs, context, workflow, _own_folder(inputs, context))
             os.chdir(job.top)
             with kept_cache(job, environment):
-                return _act(job, clock)
+                return _act(job)
     except (Failure, OSError) as error:
         workflow.annotate("error", str(error))
         workflow.set_outputs({"verdict": "fail"})
@@ -53,7 +53,7 @@ def _own_folder(inputs: Inputs, context: Context) -> Path:
     return folder
 
 
-def _act(job: modes.Job, clock: Clock | None) -> int:
+def _act(job: modes.Job) -> int:
     inputs, context, workflow = job.inputs, job.context, job.workflow
     try:
         result = _MODES[inputs.mode](job)
@@ -87,7 +87,7 @@ def _act(job: modes.Job, clock: Clock | None) -> int:
     )
     workflow.summarise(comment.render(report, circumstances, SUMMARY_BYTES))
     if inputs.comment and inputs.mode in ("check", "comment"):
-        _tell_pull_request(job, report, circumstances, clock)
+        _tell_pull_request(job, report, circumstances)
     return result.status
 
 
@@ -104,7 +104,7 @@ def _outputs(job: modes.Job, report: Findings) -> dict[str, str]:
 
 
 def _tell_pull_request(
-    job: modes.Job, report: Findings, circumstances: comment.Circumstances, clock: Clock | None
+    job: modes.Job, report: Findings, circumstances: comment.Circumstances
 ) -> None:
     """Whatever goes wrong here is a warning: the verdict is already given."""
     context, workflow = job.context, job.workflow
@@ -122,7 +122,7 @@ def _tell_pull_request(
     if not job.inputs.token:
         workflow.annotate("warning", "No comment was written, because github-token is empty.")
         return
-    api = Api(context.api_url, context.graphql_url, job.inputs.token, clock)
+    api = Api(context.api_url, context.graphql_url, job.inputs.token)
     try:
         if pull is None:
             # One branch can be offered to several. The report only chooses among those.

@@ -67,7 +67,7 @@ def _heading(report: Findings, circumstances: Circumstances) -> str:
     name = (
         "corpus-bench" if report.config == CONFIG_NAME else f"corpus-bench ({text(report.config)})"
     )
-    headline = circumstances.headline or wording.headline(report).removeprefix("The ")
+    headline = circumstances.headline or wording.headline(report)
     return f"### {'✅' if report.passes else '❌'} {name}: {text(headline, 400)}"
 
 

@@ -59,7 +59,7 @@ class Job:
         return Credential(self.context.server_url, token) if token else None
 
     @property
-    def supply(self) -> ReleaseSource:
+    def releases(self) -> ReleaseSource:
         context = self.context
         home = context.action_repository and f"{context.server_url}/{context.action_repository}"
         warn = partial(self.workflow.annotate, "warning")
@@ -98,7 +98,8 @@ def check(job: Job) -> ModeResult:
             fetched = repository.shared_objects()
         status = child.run(release, ["check", *arguments], job.top, job.workflow.log, fetched)
     report = child.report_of(status, job.folder / REPORT_NAME, job.config)
-    return ModeResult(report, _status(report, status), note="" if report.has("error") else note)
+    note = "" if report.has("error") else note
+    return ModeResult(report, child.exit_status(report, status), note=note)
 
 
 def _why_no_gate(job: Job) -> str:
@@ -125,21 +126,22 @@ def run(job: Job) -> ModeResult:
     name = f"shard-{reruns.folder_name(shard.replace('/', '-of-'))}" if shard else "all"
     out = job.folder / RESULTS / f"{name}.json"
     arguments += [f"--out={out}", *([f"--shard={shard}"] if shard else [])]
-    lines: list[str] = []
+    last_line = ""
 
     def show(line: str) -> None:
-        lines[:] = [line]
+        nonlocal last_line
+        last_line = line
         job.workflow.log(line)
 
     status = child.run(release, ["run", *arguments], job.top, show)
     report = Findings(format=1, config=config, problems=[])
     if status or not out.exists():
-        report = failed(EnvironmentFailed("".join(lines).removeprefix("error: ")), config)
+        report = failed(EnvironmentFailed(last_line.removeprefix("error: ")), config)
     if out.exists():
         report = report.model_copy(update={"delta": compare({}, split(read_results(out)))})
     played = f"shard {shard} was played" if shard else "the corpus was played"
     headline = f"{played}, and compared with nothing" if report.passes else "the run failed"
-    return ModeResult(report, _status(report, status), headline)
+    return ModeResult(report, child.exit_status(report, status), headline)
 
 
 def rerun(job: Job) -> ModeResult:
@@ -157,9 +159,10 @@ def rerun(job: Job) -> ModeResult:
             source = str(job.top) if is_enough else origin(repository) or source
     request = reruns.Request(tag, source, job.folder / RESULTS, job.config, inputs.subjects)
     with _advising_on_access(job):
-        outcome = reruns.rerun(request, job.supply, job.workflow.log)
-    job.workflow.log(headline := reruns.conclusion(tag, outcome))
-    return ModeResult(outcome.report, outcome.status, headline.removesuffix("."))
+        outcome = reruns.rerun(request, job.releases, job.workflow.log)
+    headline = reruns.conclusion(tag, outcome)
+    job.workflow.log(f"{headline}.")
+    return ModeResult(outcome.report, outcome.status, headline)
 
 
 def comment(job: Job) -> ModeResult:
@@ -186,16 +189,16 @@ def _release_and_options(job: Job, *, needs_config: bool) -> tuple[Release, list
             remedy = f"Did you mean `config: {found.relative_to(job.context.workspace)}`?"
         raise BadInput("this file does not exist", remedy, Location(job.config))
     with _advising_on_access(job):
-        release = _release(Document.read(file), file.parent, job.supply)
+        release = _release(Document.read(file), file.parent, job.releases)
     return release, [f"--config={file.relative_to(job.top)}", *options]
 
 
-def _release(document: Document, root: Path, supply: ReleaseSource) -> Release:
+def _release(document: Document, root: Path, releases: ReleaseSource) -> Release:
     """`v1` moves, so with no pin it is the committed results that keep the scores still."""
     if read_pin(document).release is not None or (root / OWN_PACKAGE).exists():
-        return pinned(document, root, supply)
+        return pinned(document, root, releases)
     recorded = recorded_in(store.read_folder(root / read_portable(document).results))
-    return as_recorded(document, recorded.release, root, supply) if recorded else Release()
+    return as_recorded(document, recorded.release, root, releases) if recorded else Release()
 
 
 @contextmanager
@@ -208,9 +211,3 @@ def _advising_on_access(job: Job) -> Iterator[None]:
             " able to read it, and the job's own token reads only the workflow's repository."
         )
         raise
-
-
-def _status(report: Findings, status: int) -> int:
-    if report.passes:
-        return 0
-    return status if status in (1, 2) else EnvironmentFailed.exit_status

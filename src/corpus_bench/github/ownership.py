@@ -26,10 +26,8 @@ def handed_back(workspace: Path, others: Sequence[Path] = ()) -> Iterator[None]:
     try:
         yield
     finally:
-        for top in (
-            workspace,
-            *(f for f in others if f.is_dir() and f.stat().st_uid == owner.st_uid),
-        ):
+        theirs = [f for f in others if f.is_dir() and f.stat().st_uid == owner.st_uid]
+        for top in (workspace, *theirs):
             for parent, folders, files in os.walk(top):
                 folders[:] = [name for name in folders if name != ".git"]
                 for path in (Path(parent, name) for name in folders + files):

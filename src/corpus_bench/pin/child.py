@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from corpus_bench.errors import EnvironmentFailed
+from corpus_bench.errors import BadInput, CheckFailed, EnvironmentFailed
 from corpus_bench.gate.findings import Findings, failed, read_report
 from corpus_bench.pin.release import Release
 from corpus_bench.system.process import describe_exit
@@ -38,6 +38,14 @@ def run(
             child.send_signal(signal.SIGTERM)
             raise
     return child.returncode
+
+
+def exit_status(report: Findings, status: int) -> int:
+    """Ours, for a child that ended with `status`. Whatever else made it fail is the machine's."""
+    if report.passes:
+        return 0
+    is_plain = status in (CheckFailed.exit_status, BadInput.exit_status)
+    return status if is_plain else EnvironmentFailed.exit_status
 
 
 def report_of(status: int, file: Path, config: str) -> Findings:

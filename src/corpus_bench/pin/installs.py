@@ -64,7 +64,7 @@ class _LastSeen(NamedTuple):
 
 
 def install_ref(
-    source: str, ref: str, supply: ReleaseSource, *, or_this_copy: bool = False
+    source: str, ref: str, releases: ReleaseSource, *, or_this_copy: bool = False
 ) -> Release:
     """A ref at a URL is asked for each time, since it can move, but fetched only if it has.
 
@@ -81,20 +81,20 @@ def install_ref(
         try:
             if is_remote and not is_commit_id(ref):
                 seconds = LOOKUP_SECONDS if last or or_this_copy else STALL_SECONDS
-                listing = look_up(source, _spellings(ref), supply.credential, seconds)
+                listing = look_up(source, _spellings(ref), releases.credential, seconds)
             if seen and last and seen.still_holds(ref, listing):
                 return last
             if or_this_copy and is_remote and not listing:
-                return unconfirmed(ref, f"{public(source)} has no such tag", supply)
-            repository, commit = _open(cleanup, source, ref, supply)
+                return unconfirmed(ref, f"{public(source)} has no such tag", releases)
+            repository, commit = _open(cleanup, source, ref, releases)
         except Failure as failure:
             if last and isinstance(failure, GitFailed):
-                return unconfirmed(ref, failure.cause, supply, last)
+                return unconfirmed(ref, failure.cause, releases, last)
             if or_this_copy:
-                return unconfirmed(ref, failure.cause, supply)
+                return unconfirmed(ref, failure.cause, releases)
             raise
         held = contents.of_commit(Snapshot(repository, commit))
-        chosen = Release() if held == own else install_commit(repository, commit, ref, supply)
+        chosen = Release() if held == own else install_commit(repository, commit, ref, releases)
     if is_remote:
         folder = str(chosen.python).removesuffix(_PYTHON) if chosen.commit else ""
         seen = _LastSeen(listing, commit, held, folder)
@@ -104,10 +104,11 @@ def install_ref(
 
 
 def unconfirmed(
-    ref: str, cause: str, supply: ReleaseSource, last: Release | None = None
+    ref: str, cause: str, releases: ReleaseSource, last: Release | None = None
 ) -> Release:
     instead = f"using {ref} as it last was" if last else "playing this copy, which has that version"
-    (supply.warn or supply.announce)(f"Could not confirm the pin {ref}; {instead}. Cause: {cause}")
+    warn = releases.warn or releases.announce
+    warn(f"Could not confirm the pin {ref}; {instead}. Cause: {cause}")
     return last or Release()
 
 
@@ -117,12 +118,12 @@ def _spellings(ref: str) -> list[str]:
 
 
 def _open(
-    cleanup: ExitStack, source: str, ref: str, supply: ReleaseSource
+    cleanup: ExitStack, source: str, ref: str, releases: ReleaseSource
 ) -> tuple[Repository, str]:
     failures = []
     for name in _spellings(ref):
         try:
-            repository, commit = cleanup.enter_context(opened(source, name, supply.credential))
+            repository, commit = cleanup.enter_context(opened(source, name, releases.credential))
         except BadInput as failure:
             failures.append(failure)
         else:
@@ -137,9 +138,11 @@ def _require_release(repository: Repository, commit: str, ref: str) -> None:
         raise BadInput(f"{ref} is not a release of corpus-bench", remedy)
 
 
-def install_commit(repository: Repository, commit: str, ref: str, supply: ReleaseSource) -> Release:
+def install_commit(
+    repository: Repository, commit: str, ref: str, releases: ReleaseSource
+) -> Release:
     def build(folder: Path) -> None:
-        supply.announce(f"Installing corpus-bench {ref} ({commit[:12]}), once, into {folder}")
+        releases.announce(f"Installing corpus-bench {ref} ({commit[:12]}), once, into {folder}")
         Snapshot(repository, commit).export(folder / "source")
         run_uv("venv", "--python", _interpreter(), "venv", cwd=folder)
         install = ("pip", "install", "--python", folder / _PYTHON, "--no-deps")

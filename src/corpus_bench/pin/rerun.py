@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus_bench.errors import BadInput, Location
+from corpus_bench.errors import BadInput, CheckFailed, Location
 from corpus_bench.gate.findings import REPORT_NAME, Findings, Problem
 from corpus_bench.gate.history import State
 from corpus_bench.gate.wording import render_text
@@ -21,6 +21,7 @@ from corpus_bench.pin.recorded import Recorded, recorded_in
 from corpus_bench.pin.release import Release, ReleaseSource
 from corpus_bench.portable_config import read_pin
 from corpus_bench.results import store
+from corpus_bench.runner.outputs import require_replaceable
 from corpus_bench.system.files import write_files
 from corpus_bench.system.temporary import temporary_folder
 
@@ -64,18 +65,19 @@ def conclusion(tag: str, outcome: Outcome) -> str:
         verdict = f"reproduces in part: only {', '.join(report.checked)} played"
     else:
         verdict = "reproduces byte for byte"
-    return f"{tag} ({outcome.commit[:12]}) {verdict}."
+    return f"{tag} ({outcome.commit[:12]}) {verdict}"
 
 
-def rerun(request: Request, supply: ReleaseSource, show: Callable[[str], None]) -> Outcome:
+def rerun(request: Request, releases: ReleaseSource, show: Callable[[str], None]) -> Outcome:
+    require_replaceable(request.out / store.PAGE, "Give --out a folder of its own.")
     # So that a rerun which breaks off leaves no older verdict behind.
     (request.out / RECEIPT).unlink(missing_ok=True)
     with temporary_folder() as scratch:
         # A subject may run as `nobody`, from the project's folder.
         scratch.chmod(0o755)
-        with opened(request.source, request.tag, supply.credential) as (repository, commit):
+        with opened(request.source, request.tag, releases.credential) as (repository, commit):
             state, config, recorded = _project(repository, commit, request)
-            chosen = _release(state, recorded, request, supply)
+            chosen = _release(state, recorded, request, releases)
             state.snapshot.export(scratch / "tag")
         arguments = ["check", f"--config={config}", *_server_options(state, recorded)]
         arguments += [f"--report={scratch / REPORT_NAME}", f"--out={scratch / 'fresh'}"]
@@ -90,7 +92,8 @@ def rerun(request: Request, supply: ReleaseSource, show: Callable[[str], None]) 
     files = _hashes(state.result_files, fresh, report)
     if report.passes and (not files or any(len(set(pair.values())) > 1 for pair in files.values())):
         problem = Problem(kind="results", text="the fresh files are not the committed ones")
-        report, status = report.model_copy(update={"problems": [problem]}), 1
+        report = report.model_copy(update={"problems": [problem]})
+        status = CheckFailed.exit_status
     if report.checked:
         show(render_text(report))
     played_by = recorded_in(fresh)
@@ -109,7 +112,7 @@ def rerun(request: Request, supply: ReleaseSource, show: Callable[[str], None]) 
     texts = {name: data.decode() for name, data in fresh.items()}
     texts[RECEIPT] = json.dumps(receipt, indent=2) + "\n"
     write_files({request.out / name: text for name, text in texts.items()})
-    return Outcome(0 if report.passes else status if status in (1, 2) else 3, commit, report)
+    return Outcome(child.exit_status(report, status), commit, report)
 
 
 def _project(repository: Repository, commit: str, request: Request) -> tuple[State, str, Recorded]:
@@ -125,7 +128,9 @@ def _project(repository: Repository, commit: str, request: Request) -> tuple[Sta
     raise BadInput("this tag has no such file", "Name its config with --config.", where)
 
 
-def _release(state: State, recorded: Recorded, request: Request, supply: ReleaseSource) -> Release:
+def _release(
+    state: State, recorded: Recorded, request: Request, releases: ReleaseSource
+) -> Release:
     repository, commit, document = state.repository, state.snapshot.commit, state.document
     assert document
     assert commit
@@ -134,10 +139,10 @@ def _release(state: State, recorded: Recorded, request: Request, supply: Release
         inside = state.root.relative_to(repository.top)
         root = "/".join([request.source.rstrip("/"), *inside.parts])
     if read_pin(document).release is not None:
-        return pinned(document, root, supply)
+        return pinned(document, root, releases)
     if installs.is_release(repository, commit):
-        return installs.install_commit(repository, commit, request.tag, supply)
-    return as_recorded(document, recorded.release, root, supply)
+        return installs.install_commit(repository, commit, request.tag, releases)
+    return as_recorded(document, recorded.release, root, releases)
 
 
 def _server_options(state: State, recorded: Recorded) -> list[str]:

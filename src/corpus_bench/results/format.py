@@ -249,13 +249,9 @@ def parse_results(text: str, file: str) -> Results:
 def _later_format(document: Document, written_as: int) -> LaterFormat:
     release = document.data.get("release")
     is_named = isinstance(release, str) and is_version(release)
-    reader = (
-        f"corpus-bench {release}, which wrote it, or"
-        if is_named
-        else "the release that wrote it, or"
-    )
+    reader = f"corpus-bench {release}, which wrote it" if is_named else "the release that wrote it"
     cause = f"this file has results format {written_as}, and this release reads up to {FORMAT}"
-    return LaterFormat(cause, f"Use {reader} a later release.", document.where("format"))
+    return LaterFormat(cause, f"Use {reader}, or a later release.", document.where("format"))
 
 
 def _upgraded(old: Results) -> Results:

@@ -5,6 +5,8 @@ A key that it lacks is read as null, unless the rest of the file settles its val
 
 from typing import Any
 
+ROUTES = ("direct", "mcp", "proxy", "python")
+
 # 1.0.0 let no other subject take these names.
 _BASELINES = ("none", "refuse-all")
 _BUILT_IN = (*_BASELINES, "reference", "auditor")

@@ -10,11 +10,9 @@ from corpus_bench.play.observation import Observation
 from corpus_bench.render.escape import one_line
 from corpus_bench.routes.answer import CallReply
 from corpus_bench.routes.rules import described
-from corpus_bench.runner.trials import TABLE, TRIALS, Trial, trials
+from corpus_bench.runner.trials import TABLE, TRIALS, Trial
 from corpus_bench.scenario import names
 from corpus_bench.subjects.spec import SubjectSpec
-
-__all__ = ["diagnose", "trials"]
 
 
 def diagnose(cells: list[JudgedCell], spec: SubjectSpec) -> tuple[str, int]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpus_bench.config import Project
+from corpus_bench.errors import EnvironmentFailed
 from corpus_bench.installation import release
 from corpus_bench.judge.cell import JudgedCell
 from corpus_bench.judge.coin import tossed
@@ -15,6 +16,7 @@ from corpus_bench.judge.typos import probable_typos
 from corpus_bench.play.observation import Breakdown, Observation
 from corpus_bench.play.proof import Disproved, check_subject_against
 from corpus_bench.postgres.server import major
+from corpus_bench.render.words import counted
 from corpus_bench.results.format import CellKey, CellResult, Results, SubjectInfo, empty_results
 from corpus_bench.results.writing import cell_result, scenario_info
 from corpus_bench.runner.pool import CellPool, Options, Progress, Resumable
@@ -38,6 +40,12 @@ class Run:
     @property
     def errors(self) -> list[JudgedCell]:
         return [judged for judged in self.cells if judged.error]
+
+    def require_no_errors(self, remedy: str = "") -> None:
+        if errors := self.errors:
+            first = f"{errors[0].scenario.id} through {errors[0].subject}: {errors[0].error}"
+            cause = f"{counted(len(errors), 'cell')} ended in error, first {first}"
+            raise EnvironmentFailed(cause, remedy)
 
 
 def play(
