@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import REPOSITORY, corpus_bench
+from support import REPOSITORY, corpus_bench, in_process
 
 PUBLISHED = {
     "01-trigger": ("after", "true"),
@@ -105,7 +105,7 @@ def test_the_bytes_depend_on_no_folder_zone_locale_setting_or_jobs(classic, tmp_
 def test_merged_shards_are_the_bytes_of_one_run(classic, tmp_path):
     for index in (1, 2):
         shard = ("--shard", f"{index}/2", "--out", f"{index}.json")
-        corpus_bench("run", "--suite", "classic", *shard, cwd=tmp_path)
-    merged = corpus_bench("merge", "2.json", "1.json", "--out", "all.json", cwd=tmp_path)
+        in_process("run", "--suite", "classic", *shard, cwd=tmp_path)
+    merged = in_process("merge", "2.json", "1.json", "--out", "all.json", cwd=tmp_path)
     assert merged.out.splitlines()[:2] == TOTALS
     assert (tmp_path / "all.json").read_bytes() == (classic[1] / "latest.json").read_bytes()

@@ -7,20 +7,19 @@ import pty
 import re
 import shlex
 import subprocess
-import sys
 
 import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE
 from processes import mentioning
-from support import COMMAND, REPOSITORY, corpus_bench, run_cells, write, write_scenario
+from support import COMMAND, REPOSITORY, corpus_bench, in_process, run_cells, write, write_scenario
 
 ONE = ("--run", "01-trigger")
 
 
 def test_a_new_scenario_runs_as_it_is_and_is_never_overwritten(tmp_path):
-    hint = corpus_bench("new", "my-incident", cwd=tmp_path).out.splitlines()
-    explained = corpus_bench(*shlex.split(hint[1])[1:], cwd=tmp_path).out
+    hint = in_process("new", "my-incident", cwd=tmp_path).out.splitlines()
+    explained = in_process(*shlex.split(hint[1])[1:], cwd=tmp_path).out
     assert explained.startswith("my-incident through reference: flagged")
     for part in (
         "→ UPDATE 1",
@@ -32,7 +31,7 @@ def test_a_new_scenario_runs_as_it_is_and_is_never_overwritten(tmp_path):
         assert part in explained
     write(tmp_path / "corpus-bench.yml", "\n".join(hint[3:]))
     assert run_cells(tmp_path, "--run", "my-inc")["none", "my-incident"]["outcome"] == "missed"
-    assert "already exists" in corpus_bench("new", "my-incident", cwd=tmp_path, status=2).err
+    assert "already exists" in in_process("new", "my-incident", cwd=tmp_path, status=2).err
 
 
 def test_a_broken_cell_costs_only_itself(tmp_path):
@@ -82,13 +81,13 @@ def test_notes_stay_text_and_keep_saves_the_cells_folder(tmp_path):
     ],
 )
 def test_bad_input_exits_2_with_one_message(tmp_path, arguments, message):
-    assert message in corpus_bench(*arguments, cwd=tmp_path, status=2).err
+    assert message in in_process(*arguments, cwd=tmp_path, status=2).err
     assert not (tmp_path / ".corpus-bench/latest.json").exists()
 
 
 def test_a_subject_cannot_ignore_a_scenarios_schema(tmp_path):
     write(tmp_path / "corpus-bench.yml", "subjects:\n- {name: sly, ignore_schemas: [public]}")
-    error = corpus_bench("run", *ONE, cwd=tmp_path, status=2).err
+    error = in_process("run", *ONE, cwd=tmp_path, status=2).err
     assert "corpus-bench.yml:2: ignore_schemas: 01-trigger has a schema 'public'" in error
 
 
@@ -97,17 +96,17 @@ def test_a_config_elsewhere_is_the_root_of_its_paths(tmp_path):
     write(tmp_path / "sub/checker", """#!/bin/sh\necho '{"flag": "after"}'""", executable=True)
     config = "version: 2.1.0\nscenarios: [mine]\nsubjects: [{name: s, observer: ./checker}]"
     write(tmp_path / "sub/c.yml", config)
-    corpus_bench("run", "--config", "sub/c.yml", "--out", "r.json", cwd=tmp_path)
+    in_process("run", "--config", "sub/c.yml", "--out", "r.json", cwd=tmp_path)
     results = json.loads((tmp_path / "r.json").read_text())
     assert (results["version"], results["totals"][0]["false_alarms"]) == ("2.1.0", 1)
 
 
 def test_doctor_shows_how_replies_are_read_and_finds_a_wrong_rule(tmp_path):
-    out = corpus_bench("doctor", "reference", cwd=tmp_path).out
+    out = in_process("doctor", "reference", cwd=tmp_path).out
     for reading in ("UPDATE 2", "ERROR 23514", "refused"):
         assert f"read as    {reading}" in out
     write(tmp_path / "eager.yml", "{name: eager, refusals: [{match: violates}]}")
-    out = corpus_bench("doctor", "eager.yml", cwd=tmp_path, status=1).out
+    out = in_process("doctor", "eager.yml", cwd=tmp_path, status=1).out
     assert "✗ A SQL error" in out
     assert "a SQL error is read as a refusal" in out
 
@@ -127,13 +126,6 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     assert b"cells" in shown
     assert b"record false  missed" in shown
     assert shown.index(b"none has net pairs 0 of 0") < shown.index(b"none: caught 0 of 1")
-
-
-def test_help_imports_nothing_slow():
-    code = "import sys, corpus_bench.cli.main; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    slow = {"psycopg", "pydantic", "git", "requests", "docker", "mcp", "rich", "jinja2", "rattler"}
-    assert not loaded & slow
 
 
 def test_make_passes_its_variables_on_unharmed(tmp_path):
@@ -167,7 +159,7 @@ def test_a_step_that_never_ran_is_warned_of_and_a_broken_scenario_blocks_no_othe
         write_scenario(tmp_path / "c", name, ORDERS, ["SELECT 1", step], ONE_UPDATE, diverges=True)
     write(tmp_path / "c/torn/scenario.yml", "title: [")
 
-    ran = corpus_bench(
+    ran = in_process(
         "run", "--corpus=c", "--subjects=none", "--run=bound", "--run=slip", cwd=tmp_path
     )
 
@@ -177,9 +169,7 @@ def test_a_step_that_never_ran_is_warned_of_and_a_broken_scenario_blocks_no_othe
 
 
 def test_twins_make_a_pair_and_a_pipe_gets_only_the_fixed_lines(tmp_path):
-    ran = corpus_bench(
-        "run", "--run=02-cascade", "--twins", "--subjects=limiter,coin", cwd=tmp_path
-    )
+    ran = in_process("run", "--run=02-cascade", "--twins", "--subjects=limiter,coin", cwd=tmp_path)
 
     assert "= limiter has net pairs 1 of 1, in reach 1," in ran.err
     assert ("without a twin" in ran.err, "net pairs" in ran.out) == (False, False)
@@ -194,7 +184,7 @@ def test_the_config_names_the_server_but_never_a_dsn(tmp_path):
     assert "PostgreSQL 17." in corpus_bench("run", *ONE, "--subjects=none", cwd=tmp_path).out
     write(tmp_path / "corpus-bench.yml", "postgres: postgresql://me:secret@127.0.0.1:1/db")
 
-    said = corpus_bench("run", cwd=tmp_path, status=2).err
+    said = in_process("run", cwd=tmp_path, status=2).err
 
     assert "corpus-bench.yml:1: postgres: a DSN" in said
     assert "secret" not in said

@@ -10,7 +10,7 @@ from gate.scratch import read_json
 from github.runner import run_action
 from ruamel.yaml import YAML
 
-from support import REPOSITORY, corpus_bench
+from support import REPOSITORY, corpus_bench, in_process
 
 
 @pytest.mark.parametrize("module", INTERFACE["python"])
@@ -37,7 +37,7 @@ def test_the_scenarios_observer_and_gateway_give_the_same_cells_digests_and_line
 
 
 def test_shards_merge_into_all_that_their_run_held(tmp_path):
-    corpus_bench("merge", *STORED.glob("shard-*.json"), "--out=all.json", cwd=tmp_path)
+    in_process("merge", *STORED.glob("shard-*.json"), "--out=all.json", cwd=tmp_path)
 
     assert lost(read_json(STORED / "run.json"), read_json(tmp_path / "all.json")) in (
         [],
@@ -48,13 +48,13 @@ def test_shards_merge_into_all_that_their_run_held(tmp_path):
 def test_results_give_the_same_delta(tmp_path):
     sides = (PROJECT / "results/gate.json", STORED / "gate-worse.json")
 
-    ran = corpus_bench("diff", *sides, "--format=json", "--exit-code", cwd=tmp_path, status=1)
+    ran = in_process("diff", *sides, "--format=json", "--exit-code", cwd=tmp_path, status=1)
 
     assert lost(read_json(STORED / "diff.json"), json.loads(ran.out)) == []
 
 
 def test_the_results_folder_makes_a_page(shop):
-    corpus_bench("report", "--html=site", cwd=shop)
+    in_process("report", "--html=site", cwd=shop)
 
     page = (shop / "site/index.html").read_text()
     for file in (shop / "results").glob("*.json"):

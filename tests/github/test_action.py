@@ -6,7 +6,7 @@ from gate.scratch import commit, edit, fingerprint, git, read_json, write_checke
 from github.fake_api import TOKEN
 from github.runner import check_out, give_to_runner, push_for_review, run_action
 
-from support import corpus_bench, write
+from support import in_process, write
 
 HOSTILE = "a | b `c` <img src=x> @octocat [d](http://e.example) ::error::f ##[error]g"
 
@@ -43,7 +43,7 @@ def test_a_shallow_checkout_of_the_runners_user_is_gated_and_handed_back(project
 
 def test_a_regression_still_shows_after_another_push(project, github):
     write_checker(project, "none")
-    corpus_bench("update", cwd=project)
+    in_process("update", cwd=project)
     first = run_action(*_as_pull_request(push_for_review(project)), github)
     write(project / "notes.md", "Another push")
     strict = {"fail-on-regression": "True"}
@@ -66,7 +66,7 @@ def _as_pull_request(pushed):
 def test_a_read_only_token_warns_once_and_leaves_the_verdict(project, github):
     github.read_only = True
     edit(project / "corpus-bench.yml", "  - none\n", "  - none\n  - refuse-all\n")
-    corpus_bench("update", "--subjects=refuse-all", cwd=project)
+    in_process("update", "--subjects=refuse-all", cwd=project)
 
     step = run_action(*_as_pull_request(push_for_review(project, origin="fork/project")), github)
 

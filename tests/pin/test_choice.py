@@ -20,7 +20,7 @@ from corpus_bench.pin.choice import pinned
 from corpus_bench.pin.recorded import recorded_in
 from corpus_bench.pin.release import Release, ReleaseSource
 from corpus_bench.system.network import LOOPBACK
-from support import corpus_bench, write
+from support import in_process, write
 
 TAG = f"v{release()}"
 
@@ -130,7 +130,7 @@ def test_silence_is_an_error_where_there_is_nothing_to_fall_back_on(choose, sile
 def test_a_pin_with_no_source_never_falls_back_on_this_release(project):
     write(project / "corpus-bench.yml", f"{scratch.CONFIG}release: v0.7.0\n")
 
-    said = corpus_bench("run", cwd=project, status=2).err
+    said = in_process("run", cwd=project, status=2).err
 
     assert "corpus-bench.yml:8: release:" in said
     assert "Add `source:`" in said
@@ -151,7 +151,7 @@ def test_a_tag_whose_results_were_edited_does_not_reproduce(project):
     edit(project / "results/mine.json", '"flagged"', '"stopped"')
     git(project, "tag", "v2", commit(project))
 
-    ran = corpus_bench("rerun", "v2", "--out=proof", cwd=project, status=1)
+    ran = in_process("rerun", "v2", "--out=proof", cwd=project, status=1)
 
     receipt = read_json(project / "proof/receipt.json")
     assert receipt["verdict"] == "fail"
