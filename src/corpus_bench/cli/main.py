@@ -29,7 +29,22 @@ def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> 
         context.exit()
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    """Ends as a shell's own tools do when the reader of their output has left."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit 1, which means that a check failed.
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            return 128 + signal.SIGPIPE
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.option(
     "--version",
     is_flag=True,
@@ -90,9 +105,6 @@ def exit_status(arguments: list[str]) -> int:
     except _Stopped as stopped:
         warn("Stopped.")
         return 128 + int(stopped.args[0])
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
     except MemoryError:
         remedy = "Free some, lower --jobs, or make the scenario's setup or its statements smaller."
         warn(f"error: corpus-bench ran out of memory. {remedy}")

@@ -41,11 +41,16 @@ def run(
 
 
 def exit_status(report: Findings, status: int) -> int:
-    """Ours, for a child that ended with `status`. Whatever else made it fail is the machine's."""
+    """Ours, for a child that ended with `status`."""
     if report.passes:
         return 0
-    is_plain = status in (CheckFailed.exit_status, BadInput.exit_status)
-    return status if is_plain else EnvironmentFailed.exit_status
+    # A Python that crashes exits as a failed check does.
+    found_a_difference = status == CheckFailed.exit_status and not report.has("error")
+    return (
+        status
+        if found_a_difference or status == BadInput.exit_status
+        else EnvironmentFailed.exit_status
+    )
 
 
 def report_of(status: int, file: Path, config: str) -> Findings:

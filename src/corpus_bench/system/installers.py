@@ -10,7 +10,10 @@ from corpus_bench.system.environment import sanitized
 from corpus_bench.system.process import run_to_end
 
 _NOT_FOUND = 127
-_NO_SUCH_PACKAGE = re.compile(r"No solution found|Failed to parse|code (E404|ETARGET|EINVALID)")
+# uv and npm exit alike on every failure, so only their words tell the user's from the machine's.
+_NO_SUCH_PACKAGE = re.compile(
+    r"No solution found|(Failed to|Couldn't) parse|code (E404|ETARGET|EINVALID)"
+)
 
 
 def run_uv(*arguments: str | Path, cwd: Path) -> str:
