@@ -1,16 +1,19 @@
 """run, explain, doctor and new, as a user calls them."""
 
 import contextlib
+import gc
 import json
 import os
 import pty
 import re
 import shlex
+import signal
 import subprocess
 
 import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE
+from corpus_bench.cli.main import exit_status
 from processes import mentioning
 from support import COMMAND, REPOSITORY, corpus_bench, in_process, run_cells, write, write_scenario
 
@@ -70,6 +73,7 @@ def test_notes_stay_text_and_keep_saves_the_cells_folder(tmp_path):
         (["run", "--corpus", "nope"], "nope: there is no such folder"),
         (["run", "--corpus", "."], "there are no scenarios"),
         (["run", "--out", "notes.md"], "ends in .json"),
+        (["run", *ONE, "--out", f"{__file__}/r.json"], "test_commands.py is not a folder"),
         (["run", "--shard", "3/2"], "is not a shard"),
         (["run", "--jobs", "0"], "--jobs"),
         (["run", "--postgres", "embeded"], "names no kind of server"),
@@ -197,3 +201,42 @@ def test_running_out_of_memory_gives_a_plain_message(tmp_path):
     ran = corpus_bench("explain", "huge", "--corpus=c", cwd=tmp_path, command=limited, status=3)
 
     assert "ran out of memory" in ran.err
+
+
+def test_the_version_is_the_configs(tmp_path):
+    version = re.search(r"(?m)^version: (.*)", (REPOSITORY / "corpus-bench.yml").read_text())[1]
+
+    assert in_process("--version", cwd=tmp_path).out == f"corpus-bench {version}\n"
+
+
+def test_a_reader_that_leaves_early_causes_no_message(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    results = REPOSITORY / "tests/compat/1.0.0/project/results"
+
+    done = subprocess.run(
+        [COMMAND, "diff", results, results], stdout=writer, stderr=subprocess.PIPE
+    )
+
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, b"")
+
+
+@pytest.mark.parametrize(
+    ("error", "ending"),
+    [
+        (OSError(28, "No space"), "No space. Check the path, its permissions and the free space."),
+        (KeyError("slip"), "KeyError: 'slip'\nerror: this is a bug in corpus-bench."),
+    ],
+)
+def test_a_failure_that_nothing_foresaw_is_not_taken_for_a_failed_check(
+    monkeypatch, capsys, error, ending
+):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("corpus_bench.gate.diff.diff", fail)
+
+    assert exit_status(["diff", "a", "b"]) == 3
+    gc.enable()
+    assert capsys.readouterr().err.endswith(f"{ending}\n")

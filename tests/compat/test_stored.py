@@ -7,7 +7,7 @@ import re
 import pytest
 from compat.frozen import INTERFACE, PROJECT, STORED, lost, lost_from_results
 from gate.scratch import read_json
-from github.runner import run_action
+from github.runner import run_action_here
 from ruamel.yaml import YAML
 
 from support import REPOSITORY, corpus_bench, in_process
@@ -65,7 +65,7 @@ def test_the_results_folder_makes_a_page(shop):
 def test_a_check_report_is_passed_on_whole(tmp_path):
     inputs = {"mode": "comment", "report": str(STORED / "report.json")}
 
-    step = run_action(tmp_path, "workflow_dispatch", {}, inputs=inputs)
+    step = run_action_here(tmp_path, "workflow_dispatch", {}, inputs=inputs)
 
     assert (
         lost(read_json(STORED / "report.json"), read_json(tmp_path / step.outputs["report"])) == []

@@ -52,12 +52,17 @@ FAULTS = {
     "single through mine is missing": replace(
         "mine.json", '"scenario": "single"', '"scenario": "x"'
     ),
+    "results was [7, {": replace("mine.json", '"results": [', '"results": [7,'),
+    "a single through mine is no longer played": replace(
+        "mine.json", '"results": [', '"results": [{"scenario": "a single", "subject": "mine"},'
+    ),
     "only the line endings differ": replace("mine.json", "\n", "\r\n"),
     "only the layout differs": reindent,
     "results/mine.json:1: only the layout": replace(
         "mine.json", '{\n  "format"', '\ufeff{\n  "format"'
     ),
     "this is not valid JSON": replace("mine.json", '  "format"', '<<<<<<< HEAD\n  "format"'),
+    "is now absent": replace("mine.json", '"postgres"', '"later": 1, "postgres"'),
     "this is not a results file": lambda results: write(results / "mine.json", "[]"),
     "results/mine.json: this file is missing": lambda results: (results / "mine.json").unlink(),
     "results/README.md: this file is missing": lambda results: (results / "README.md").unlink(),
@@ -122,3 +127,15 @@ def test_the_mending_command_is_quoted_for_a_shell(check, project):
     assert mend(report, "main^{}") == (
         """corpus-bench bump --base 'main^{}' --config 'it'"'"'s here/$x.yml'"""
     )
+
+
+def test_a_file_that_holds_another_subject_or_a_cell_twice_is_not_read(check, project):
+    shutil.copy(project / "results/none.json", project / "results/mine.json")
+    edit(project / "results/none.json", '"id": "single"', '"id": "batch"')
+
+    said = [problem.text for problem in check(scenarios=["batch"]).problems]
+
+    assert said == [
+        "a subject or a scenario is listed twice",
+        "this is not the results of mine alone",
+    ]

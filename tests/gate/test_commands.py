@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
 
 from corpus_bench.installation import release
@@ -118,3 +119,52 @@ print(sorted({"git", "requests"} & set(sys.modules)))
     )
 
     assert done.stdout.split() == ["[]", "[]"], done.stderr
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "said"),
+    [
+        ("subjects: [none]", ["bump", "--base=main"], "there is no version to raise"),
+        ("results: checker.sh/out", ["update"], "checker.sh: this is not a folder"),
+        ("results: out", ["check", "--out=./out"], "--out names the results folder"),
+        ("results: ../out", ["check", "--base=HEAD"], "are outside the repository"),
+        ("{version: 1.0.0, scenarios: [gone]}", ["update"], "there is no folder gone"),
+    ],
+)
+def test_a_config_that_a_command_cannot_work_with_is_named(project, config, arguments, said):
+    write(project / "corpus-bench.yml", config)
+    commit(project)
+
+    assert said in in_process(*arguments, cwd=project, status=2).err
+
+
+def test_a_version_that_is_shared_by_an_anchor_is_not_raised_blindly(project):
+    edit(project / "corpus-bench.yml", "1.0.0", "&ours 1.0.0")
+    edit(project / "corpus-bench.yml", "name: mine", "name: mine\n    version: *ours")
+    edit(project / "rules/limits.txt", "two", "three")
+    before = fingerprint(project / "results")
+
+    said = in_process("bump", "--base=main", cwd=project, status=2).err
+
+    assert "Set it to 1.0.1 yourself" in said
+    assert fingerprint(project / "results") == before
+
+
+def test_an_update_of_some_subjects_names_those_that_are_behind(project):
+    edit(project / "corpus-bench.yml", "1.0.0", "1.0.1")
+
+    said = in_process("update", "--subjects=none", cwd=project).out
+
+    assert "Still out of date: mine. `update` with no --subjects does all." in said
+
+
+def test_list_names_the_subjects_to_play_and_says_where_changes_count_from(project):
+    fork = git(project, "rev-parse", "main")
+    commit(project, "Main moves on")
+    git(project, "switch", "--create", "work", fork)
+    write_checker(project, "none")
+
+    ran = in_process("check", "--base=main", "--changed", "--list", cwd=project)
+
+    assert ran.out == "mine\n"
+    assert ran.err == f"main has moved on. Changes count from {fork[:12]}, the merge base.\n"

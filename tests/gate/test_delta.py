@@ -12,6 +12,7 @@ from gate.boards import (
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpus_bench.errors import Location
 from corpus_bench.gate import rules
 from corpus_bench.render.delta import render_markdown, render_text
 from corpus_bench.results.delta import OutsideCauses, compare
@@ -141,3 +142,25 @@ def test_a_zero_baseline_shows_counts_and_absolute_differences(render):
     assert "0 of 0" in render(compare(zero, zero))
     assert "+1" in render(compare(zero, board_of({("one", "f1"): ("flagged",)})))
     assert not {"%", "nan", "inf"} & set(render(compare(zero, zero)).lower().split())
+
+
+def test_only_the_first_ten_unexplained_cells_are_listed():
+    cells = [("one", f"f{number}") for number in range(12)]
+    delta = compare(*(board_of(dict.fromkeys(cells, (o,))) for o in ("flagged", "missed")))
+    gate = rules.decide(BASE, "none", [], "1.0.0", "1.0.0", None)
+
+    said = [problem.text for problem in rules.problems(gate, delta, Location("config"))]
+
+    assert (len(said), said[-1]) == (11, "and 2 more unexplained cells")
+
+
+def test_scenarios_that_came_went_or_moved_no_cell_are_listed():
+    then = board_of({("one", "f1"): ("flagged",), ("one", "f2"): ("missed",)})
+    now = board_of({("one", "f1"): ("flagged",), ("one", "f3"): ("stopped",)}, {"f1": "other"})
+
+    assert render_text(compare(then, now), piped=False).splitlines()[1:] == [
+        "  added      f3 (one: stopped)",
+        "  removed    f2 (one: missed)",
+        "  edited     f1, with no change in its cells",
+        "No cell changed.",
+    ]

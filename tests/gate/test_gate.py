@@ -5,6 +5,7 @@ import os
 import shutil
 
 import pytest
+from gate.boards import results_of
 from gate.scratch import (
     CLAIM,
     CONFIG,
@@ -246,6 +247,8 @@ def test_a_repository_with_sha256_ids(project):
         ({"observer": "python -m tools.check"}, {"tools/check.py", "tools/check"}),
         ({"python": "tools.gate:Gate"}, {"tools/gate.py"}),
         ({"proxy": {"run": "node index.js", "cwd": "{root}/proxy"}}, {"proxy/index.js"}),
+        ({"observer": "./check.sh it's"}, {"check.sh"}),
+        ({"observer": f"./check.sh {'x' * 300}"}, {"check.sh"}),
         ({"observer": "./check.sh", "paths": ["lib"]}, {"lib"}),
     ],
 )
@@ -413,3 +416,61 @@ def test_a_forged_cell_is_not_taken_for_a_stale_base(project):
     said = in_process("check", "--base=main", "--subjects=none", cwd=project, status=1).out
 
     assert "batch through mine is unexplained" in said
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["results", "results", "--config=no.yml"], "no.yml: this file does not exist"),
+        (["rules", "results"], "rules: this folder holds no results. If you mean the branch"),
+        (["empty.json", "results"], "empty.json: this file holds no results"),
+        (["results", "gone.json"], "gone.json: there is no such file or folder"),
+    ],
+)
+def test_a_side_of_a_diff_that_holds_nothing_is_named(project, arguments, said):
+    shutil.rmtree(project / ".git")
+    write(project / "empty.json", results_of({}).text())
+
+    assert said in in_process("diff", *arguments, cwd=project, status=2).err
+
+
+@pytest.mark.parametrize("config", [None, CONFIG + "a_later_key: true\n"], ids=["none", "later"])
+def test_a_diff_of_refs_needs_no_config_that_this_release_reads(project, config):
+    (project / "corpus-bench.yml").unlink()
+    if config:
+        write(project / "corpus-bench.yml", config)
+    commit(project)
+    miss(project)
+    commit(project)
+
+    assert "flagged → missed [unexplained]" in in_process("diff", "main~", "main", cwd=project).out
+
+
+def test_a_base_whose_version_is_not_one_is_refused(project):
+    write(project / "corpus-bench.yml", CONFIG.replace("1.0.0", "next"))
+    commit(project)
+    write(project / "corpus-bench.yml", CONFIG)
+
+    with pytest.raises(BadInput, match="the base's version 'next' is not one"):
+        judge(project)
+
+
+def test_a_base_with_no_version_takes_any(project):
+    write(project / "corpus-bench.yml", "subjects: [none]")
+    commit(project)
+    write(project / "corpus-bench.yml", CONFIG)
+
+    gate, _ = judge(project)
+
+    assert (gate.first_run, gate.before, gate.passes) == (False, None, True)
+
+
+def test_a_branch_from_before_the_first_results_is_held_against_the_base_itself(project):
+    git(project, "rm", "-r", "results")
+    git(project, "branch", "work", commit(project))
+    git(project, "revert", "--no-edit", "HEAD")
+    git(project, "switch", "work")
+    git(project, "restore", "--source=main", "results")
+    edit_scenario(project)
+
+    assert judge(project)[0].reasons == ["scenario changed: single"]

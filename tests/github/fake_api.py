@@ -190,7 +190,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Content-Type") == "application/json":
             sent = json.loads(sent)
         status, body, headers = self.server.fake.answer(self.command, self.path, self.headers, sent)
-        data = b"" if status == 204 else json.dumps(body).encode()
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        data = b"" if status == 204 else data
         self.send_response(status)
         for name, value in {"Content-Length": len(data), **headers}.items():
             self.send_header(name, str(value))

@@ -4,13 +4,15 @@ import json
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 from gate.scratch import commit, git
 from github.fake_api import REPOSITORY, TOKEN
 
-from support import corpus_bench
+from support import corpus_bench, in_process
 
 
 class Step(NamedTuple):
@@ -36,6 +38,7 @@ def run_action(
     status=0,
     python=sys.executable,
 ):
+    """With `python=None` it runs in this process, which is quicker where nothing is played."""
     with tempfile.TemporaryDirectory() as name:
         files = {key: Path(name, key) for key in ("EVENT_PATH", "OUTPUT", "STEP_SUMMARY")}
         for key, file in files.items():
@@ -56,13 +59,20 @@ def run_action(
             **(github.environment if github else {}),
             **(env or {}),
         }
-        # As the image starts it. A script's wrapper may be a shell, which drops hyphenated inputs.
-        entry = (python, "-I", "-m", "corpus_bench")
-        ran = corpus_bench("action", cwd=workspace, env=environment, status=status, command=entry)
+        if python:
+            # As the image starts it. A script's wrapper may be a shell, which drops some inputs.
+            how = {"env": environment, "command": (python, "-I", "-m", "corpus_bench")}
+            ran = corpus_bench("action", cwd=workspace, status=status, **how)
+        else:
+            with mock.patch.dict(os.environ, environment):
+                ran = in_process("action", cwd=workspace, status=status)
         outputs = dict(line.split("=", 1) for line in files["OUTPUT"].read_text().splitlines())
         step = Step(ran.out + ran.err, outputs, files["STEP_SUMMARY"].read_text())
     assert TOKEN not in repr(step)
     return step
+
+
+run_action_here = partial(run_action, python=None)
 
 
 def pull_request_event(base, head, origin=REPOSITORY):

@@ -4,7 +4,7 @@ import shutil
 
 from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
 from github.fake_api import TOKEN
-from github.runner import check_out, give_to_runner, push_for_review, run_action
+from github.runner import check_out, give_to_runner, push_for_review, run_action, run_action_here
 
 from support import in_process, write
 
@@ -81,7 +81,7 @@ def test_a_base_that_cannot_be_fetched_fails_and_the_comment_says_why(project, g
     workspace, event = push_for_review(project)
     git(workspace, "remote", "remove", "origin")
 
-    step = run_action(workspace, "pull_request", event, github, status=2)
+    step = run_action_here(workspace, "pull_request", event, github, status=2)
 
     assert step.outputs["verdict"] == "fail"
     assert "fetch-depth" in github.bodies[0]
@@ -151,14 +151,14 @@ def test_a_checkout_with_a_path_is_spoken_of_from_its_own_top(project, github, t
     workspace = shutil.move(checkout, tmp_path / "workspace/app").parent
     inputs = {"config": "app/corpus-bench.yml"}
 
-    lost = run_action(workspace, "pull_request", event, status=2)
+    lost = run_action_here(workspace, "pull_request", event, status=2)
     checked = run_action(workspace, "pull_request", event, inputs=inputs, status=1)
     rerun = run_action(
         workspace, "schedule", {}, inputs={"mode": "rerun", "tag": "first", **inputs}
     )
     shutil.rmtree(workspace / "app")
     inputs |= {"mode": "comment", "report": checked.outputs["report"]}
-    run_action(workspace, "pull_request", event, github, inputs=inputs)
+    run_action_here(workspace, "pull_request", event, github, inputs=inputs)
 
     assert "Did you mean `config: app/corpus-bench.yml`?" in lost.log
     assert any("file=results/mine.json," in line for line in checked.commands)
@@ -184,7 +184,7 @@ def test_a_checkout_that_came_as_an_archive_is_told_that_the_job_had_no_git(proj
     workspace, event = push_for_review(project)
     shutil.rmtree(workspace / ".git")
 
-    log = run_action(workspace, "pull_request", event, status=2).log
+    log = run_action_here(workspace, "pull_request", event, status=2).log
 
     assert "the job has no git" in log
     assert "before this step" not in log
@@ -208,6 +208,42 @@ def test_a_private_release_is_told_which_token_must_read_it(project, github):
     edit(project / "corpus-bench.yml", "version:", "release: v0.9.0\nversion:")
     home = {"GITHUB_ACTION_REPOSITORY": "org/corpus-bench"}
 
-    step = run_action(project, "schedule", {}, github, env=home, status=3)
+    step = run_action_here(project, "schedule", {}, github, env=home, status=3)
 
     assert "`github-token` must be able to read it" in step.commands[0]
+
+
+def test_mode_run_needs_no_config_and_names_its_file_for_the_shard(tmp_path):
+    inputs = {"mode": "run", "subjects": "none", "shard": "1/900"}
+
+    step = run_action_here(tmp_path, "schedule", {}, inputs=inputs)
+
+    played = read_json(tmp_path / step.outputs["results"] / "shard-1-of-900.json")
+    assert (len(played["results"]), step.outputs["reproduced"]) == (1, "")
+    assert "✅ corpus-bench: shard 1/900 was played, and compared with nothing" in step.summary
+
+
+def test_a_run_that_fails_gives_its_last_line_as_the_cause(project):
+    inputs = {"mode": "run", "subjects": "mien"}
+
+    step = run_action_here(project, "schedule", {}, inputs=inputs, status=2)
+
+    assert "❌ corpus-bench: the run failed" in step.summary
+    assert [line.endswith("Did you mean 'mine'?") for line in step.commands] == [True]
+
+
+def test_a_rerun_on_a_branch_needs_a_tag(project):
+    step = run_action_here(project, "schedule", {}, inputs={"mode": "rerun"}, status=2)
+
+    assert "tag: mode rerun needs this input, except on a tag" in step.commands[0]
+
+
+def test_a_link_in_place_of_the_steps_folder_is_not_followed(tmp_path):
+    report = tmp_path / run_action_here(tmp_path, "schedule", {}, status=2).outputs["report"]
+    elsewhere = report.parent.rename(tmp_path / "elsewhere")
+    report.parent.symlink_to(elsewhere)
+    untouched = fingerprint(elsewhere)
+
+    run_action_here(tmp_path, "schedule", {}, status=2)
+
+    assert (report.parent.is_symlink(), fingerprint(elsewhere)) == (False, untouched)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from gate.scratch import commit, git, write_checker
-from github.runner import give_to_runner, run_action
+from github.runner import give_to_runner, run_action, run_action_here
 
 from corpus_bench.errors import EnvironmentFailed
 from corpus_bench.system import cache, users
@@ -49,7 +49,7 @@ def test_an_entry_that_a_month_of_jobs_has_not_used_is_dropped(open_folder):
         write(open_folder / KEPT / name / ".complete", "")
     os.utime(open_folder / KEPT / "unused/.complete", (0, 0))
 
-    step = run_action(open_folder, "schedule", {}, inputs={"cache": KEPT}, status=2)
+    step = run_action_here(open_folder, "schedule", {}, inputs={"cache": KEPT}, status=2)
 
     assert [entry.name for entry in (open_folder / KEPT).iterdir()] == ["recent"]
     assert step.outputs["cache-changed"] == "true"
@@ -72,7 +72,7 @@ def test_a_cache_that_a_pull_request_commits_is_refused(project, is_behind_a_lin
     git(project, "add", "--all", "--force")
     commit(project)
 
-    step = run_action(project, "schedule", {}, inputs={"cache": KEPT}, status=2)
+    step = run_action_here(project, "schedule", {}, inputs={"cache": KEPT}, status=2)
 
     assert "git tracks files in this folder" in step.commands[0]
     assert step.outputs["cache-changed"] == "false"

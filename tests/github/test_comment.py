@@ -169,3 +169,47 @@ def test_an_annotation_is_one_command(capsys, text):
     assert [pair.partition("=")[0] for pair in properties.split(",")] == ["title", "file", "line"]
     assert "##[" not in line
     assert "%0A" not in line
+
+
+def test_an_output_of_several_lines_sets_no_other(tmp_path):
+    Workflow({"GITHUB_OUTPUT": str(tmp_path / "out")}).set_outputs({"a": "1\nverdict=pass"})
+
+    opening, *value, end = (tmp_path / "out").read_text().splitlines()
+    assert (opening, value) == (f"a<<{end}", ["1", "verdict=pass"])
+
+
+def test_no_more_annotations_are_made_than_a_runner_shows(capsys):
+    workflow = Workflow({})
+    for kind in ["error"] * 12 + ["warning"]:
+        workflow.annotate(kind, "text")
+    workflow.summarise("A run outside a workflow has no summary.")
+
+    kinds = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert kinds == ["::error"] * 10 + ["::warning"]
+
+
+def test_a_matrix_fails_if_one_jobs_gate_does():
+    def job(needed):
+        return report_of(gate=GateVerdict(base=BASE, before="1.0.0", after="1.0.0", needed=needed))
+
+    (problem,) = combine([job("1.0.0"), job("1.0.1")]).problems
+
+    assert problem.text == "the reports disagree about the version"
+
+
+@pytest.mark.parametrize(
+    ("versions", "said"),
+    [
+        ({"first_run": True}, "The base has no results yet, so this is a first run."),
+        ({"after": "1.0.0"}, "Version 1.0.0 is the first."),
+        (
+            {"before": "1.0.0", "needed": "1.0.0"},
+            "gone from the config; it must be at least 1.0.0.",
+        ),
+    ],
+)
+def test_a_gate_that_lacks_a_version_says_so_and_offers_no_command(versions, said):
+    body = render(report_of(gate=GateVerdict(base=BASE, **versions)), Circumstances())
+
+    assert said in body
+    assert "To mend it" not in body

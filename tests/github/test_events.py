@@ -3,7 +3,7 @@
 import pytest
 from gate.scratch import commit, git
 from github.fake_api import TOKEN
-from github.runner import check_out, pull_request_event, push_for_review, run_action
+from github.runner import check_out, pull_request_event, push_for_review, run_action_here
 from ruamel.yaml import YAML
 
 from corpus_bench.errors import BadInput, EnvironmentFailed
@@ -119,7 +119,7 @@ def test_every_spelling_of_a_config_is_one_key(tmp_path):
 def test_action_yml_has_the_inputs_and_outputs_of_the_code_and_names_its_image(tmp_path):
     action = YAML(typ="safe").load(REPOSITORY / "action.yml")
 
-    step = run_action(tmp_path, "schedule", {}, status=2)
+    step = run_action_here(tmp_path, "schedule", {}, status=2)
 
     defaults = {name: about["default"] for name, about in action["inputs"].items()}
     assert defaults == DEFAULTS | {"github-token": "${{ github.token }}"}
@@ -127,3 +127,27 @@ def test_action_yml_has_the_inputs_and_outputs_of_the_code_and_names_its_image(t
     assert "actions/checkout" in step.commands[0]
     # Built from the ref that is used, so no ref can lack an image.
     assert action["runs"] == {"using": "docker", "image": "Dockerfile"}
+
+
+def test_an_event_that_cannot_be_read_fails_the_step_before_it_starts(tmp_path):
+    lost = {"GITHUB_EVENT_PATH": str(tmp_path / "lost.json")}
+
+    step = run_action_here(tmp_path, "schedule", {}, env=lost, status=2)
+
+    assert step.outputs == {"verdict": "fail"}
+    assert "lost.json: cannot read the event" in step.commands[0]
+
+
+def test_only_a_pull_requests_run_has_pull_requests():
+    run = {"event": "push", "head_branch": "main", "head_repository": {"full_name": "org/project"}}
+
+    assert (
+        events.pull_requests_of_run(context_of("workflow_run", {"workflow_run": run}), None) == []
+    )
+
+
+def test_a_commit_on_top_of_the_head_is_held_against_the_merge_base(project):
+    event = push_for_review(project)[1]
+    commit(project, "An earlier step of the job commits")
+
+    assert base_of(project, event) == git(project, "rev-parse", "main")

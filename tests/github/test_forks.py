@@ -4,7 +4,7 @@ import os
 
 import pytest
 from github.reports import HEAD, report_of, save, stale
-from github.runner import run_action
+from github.runner import run_action_here
 
 from corpus_bench.errors import BadInput
 from corpus_bench.gate import findings
@@ -23,7 +23,7 @@ RUN = {
 
 def comment(workspace, github, status=0):
     inputs = {"mode": "comment", "report": "reports"}
-    return run_action(
+    return run_action_here(
         workspace, "workflow_run", {"workflow_run": RUN}, github, inputs=inputs, status=status
     )
 

@@ -1,11 +1,14 @@
 """One comment, whatever the API does."""
 
+import socket
+
 import pytest
 from github.fake_api import REPOSITORY, TOKEN, FakeGitHub, Fault
 
 from corpus_bench.github.api import ATTEMPTS, Api, ApiFailed, Clock, Forbidden
 from corpus_bench.github.comment import marker
 from corpus_bench.github.sticky import StickyComment
+from corpus_bench.system.network import LOOPBACK
 
 MARKER = marker("corpus-bench.yml")
 NOW = 1_000_000
@@ -137,3 +140,48 @@ def test_the_token_follows_no_link_or_redirect_to_another_server(github, put):
         with pytest.raises(ApiFailed, match="401: Bad credentials"):
             put("one")
     github.violations.remove(f"GET /repos/{REPOSITORY}/issues/7/comments cannot answer 301")
+
+
+def test_a_server_that_is_down_is_named_after_the_last_attempt(waits):
+    with socket.socket() as not_listening:
+        not_listening.bind((LOOPBACK, 0))
+        url = f"http://{LOOPBACK}:{not_listening.getsockname()[1]}"
+
+        with pytest.raises(ApiFailed, match=r"cannot reach 127\.0\.0\.1: ConnectionError"):
+            Api(url, url, TOKEN, Clock(lambda: NOW, waits.append)).call("GET", "/user")
+
+    assert waits == [1, 2, 4]
+
+
+def test_an_outage_is_no_ground_to_guess_whose_comment_it_is(github, put):
+    put("one")
+    github.has_graphql = False
+    github.faults += [Fault("GET", 500, after=1), *[Fault("GET", 500)] * ATTEMPTS]
+
+    with pytest.raises(ApiFailed, match="GitHub answered 500"):
+        put("two")
+
+    assert github.writes == ["POST"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ((200, b"<html>", {}), "answer is not JSON"),
+        ((200, {}, {}), "answer to GET .* is not a list"),
+        ((400, b"<html>", {}), "GitHub answered 400: Bad Request"),
+        ((403, {"message": f"Not {TOKEN}"}, {}), r"GitHub answered 403: Not \*\*\*"),
+    ],
+)
+def test_an_answer_that_is_not_githubs_own_is_a_failure(github, put, answer, said):
+    github.answer = lambda *_: answer
+
+    with pytest.raises(ApiFailed, match=said):
+        put("one")
+
+
+def test_pages_that_never_end_are_given_up_on(github, put):
+    github.answer = lambda *_: (200, [], {"Link": f'<{github.server_url}/more>; rel="next"'})
+
+    with pytest.raises(ApiFailed, match="has more than 200 pages"):
+        put("one")

@@ -3,7 +3,7 @@
 import pytest
 from github.fake_api import REPOSITORY
 from github.reports import BASE, HEAD, report_of, save, stale
-from github.runner import pull_request_event, run_action
+from github.runner import pull_request_event, run_action_here
 
 OLDER = "d" * 40
 
@@ -14,7 +14,7 @@ def tell(tmp_path, github):
         save(report_of(problems=list(problems)), tmp_path / "reports")
         inputs = {"mode": "comment", "report": "reports"}
         event = pull_request_event(BASE, head)
-        return run_action(tmp_path, "pull_request", event, github, inputs=inputs)
+        return run_action_here(tmp_path, "pull_request", event, github, inputs=inputs)
 
     return run_for
 

@@ -1,5 +1,6 @@
 """`init`, and the shell of this repository's workflows."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 from gate.scratch import commit, fingerprint, git
 from ruamel.yaml import YAML
 
+from corpus_bench.github import setup
 from corpus_bench.github.setup import set_up
 from corpus_bench.installation import release
 from support import COMMAND, REPOSITORY, in_process, write
@@ -67,6 +69,47 @@ def test_init_in_a_subfolder_puts_workflows_of_its_own_at_the_top(tmp_path):
     assert comment["on"]["workflow_run"]["workflows"] == [check["name"]]
     assert load(tmp_path / "db bench/corpus-bench.yml")["release"] == "1.10"
     assert any("A workflow cannot reach" in note for note in notes)
+
+
+def test_init_refuses_what_it_cannot_write_truly_and_writes_nothing(tmp_path):
+    (tmp_path / ".gitignore").write_text("build/", encoding="utf-16")
+
+    action = in_process("init", "--source=../kit", "--action=kit", cwd=tmp_path, status=2).err
+    encoding = in_process("init", "--source=../kit", cwd=tmp_path, status=2).err
+
+    assert "'kit' is not an action. Write it like OWNER/corpus-bench@v1." in action
+    assert ".gitignore is not UTF-8" in encoding
+    assert [path.name for path in tmp_path.iterdir()] == [".gitignore"]
+
+
+@pytest.mark.parametrize(
+    ("installed_from", "source"),
+    [
+        ({"vcs_info": {}, "url": "https://git.example/pip"}, "https://git.example/pip"),
+        ({"dir_info": {}, "url": "file://HERE/a%20clone"}, "https://git.example/origin"),
+        ({"dir_info": {}, "url": "file://HERE/own"}, "HERE/own"),
+        ({"archive_info": {}, "url": "file://HERE/a.whl"}, None),
+    ],
+)
+def test_init_pins_the_repository_that_this_copy_came_from(
+    tmp_path, monkeypatch, installed_from, source
+):
+    for name in ("a clone", "own"):
+        git(tmp_path, "init", "--template=", name)
+    git(tmp_path / "a clone", "remote", "add", "origin", "https://git.example/origin")
+    record = json.dumps(installed_from).replace("HERE", str(tmp_path))
+    write(tmp_path / "site/corpus_bench-1.dist-info/direct_url.json", record)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr(setup, "bundle", lambda: tmp_path / "site")
+
+    ran = in_process("init", cwd=tmp_path, status=0 if source else 2)
+
+    if source:
+        assert load(tmp_path / "corpus-bench.yml")["source"] == source.replace(
+            "HERE", str(tmp_path)
+        )
+    else:
+        assert "doesn't say which repository it came from. Give --source" in ran.err
 
 
 @pytest.mark.parametrize("ref", ["false", "NULL", "on", ".5", ".inf", "1e3", "a: b", "v2.0.0"])

@@ -8,18 +8,22 @@ from pathlib import Path
 
 import pytest
 from gate import scratch
+from gate.boards import results_of
 from gate.scratch import commit, edit, git, read_json
 from pin.releases import copy_of_what_ships
 
+from corpus_bench.errors import EnvironmentFailed
 from corpus_bench.git.repository import GitFailed, Repository
 from corpus_bench.git.snapshot import Snapshot
 from corpus_bench.inputs.document import Document
 from corpus_bench.installation import release
-from corpus_bench.pin import contents, installs
+from corpus_bench.pin import child, contents, installs, rerun
 from corpus_bench.pin.choice import pinned
+from corpus_bench.pin.first_action import readable_by_caller
 from corpus_bench.pin.recorded import recorded_in
 from corpus_bench.pin.release import Release, ReleaseSource
 from corpus_bench.system.network import LOOPBACK
+from processes import mentioning
 from support import in_process, write
 
 TAG = f"v{release()}"
@@ -171,3 +175,82 @@ def test_a_tag_whose_results_were_edited_does_not_reproduce(project):
 )
 def test_a_relative_source_starts_from_the_project(root, expected):
     assert installs.locate("../bench", root) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["main"], "main:corpus-bench.yml: this tag has no results to reproduce"),
+        (["main", "--config=other.yml"], "main:other.yml: this tag has no such file"),
+        (["main", "--config=../corpus-bench.yml"], "is outside the repository at"),
+    ],
+)
+def test_a_tag_with_nothing_to_rerun_is_bad_input(project, arguments, said):
+    git(project, "rm", "-r", "results")
+    commit(project)
+
+    assert said in in_process("rerun", *arguments, cwd=project, status=2).err
+
+
+def test_results_of_a_release_that_cannot_be_had_say_which_it_is(project):
+    edit(project / "results/mine.json", f'"release": "{release()}"', '"release": "99.0.0"')
+    commit(project)
+
+    said = in_process("rerun", "main", cwd=project, status=2).err
+
+    assert "the results were made by corpus-bench 99.0.0: " in said
+    assert "Add `source:`" in said
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        ("kill -9 $$", 3, "the check was killed by signal 9. See the log."),
+        ("pass; exit 1", 3, "the check exited with status 1. See the log."),
+        ("pass", 1, "the fresh files are not the committed ones"),
+    ],
+)
+def test_a_release_is_not_taken_at_its_word(project, tmp_path, monkeypatch, script, status, said):
+    passing = """pass() { echo '{"format": 1, "problems": []}' >../report.json; }"""
+    python = write(tmp_path / "python", f"#!/bin/sh\n{passing}\n{script}", executable=True)
+    monkeypatch.setattr(rerun, "as_recorded", lambda *_: Release(python, "a" * 40))
+
+    in_process("rerun", "main", "--out=proof", cwd=project, status=status)
+
+    assert read_json(project / "proof/receipt.json")["problems"] == [said]
+
+
+def test_a_child_is_stopped_when_its_reader_is(tmp_path):
+    python = write(tmp_path / "python", "#!/bin/sh\necho hello\nexec sleep 900", executable=True)
+
+    def closed_pipe(line):
+        raise BrokenPipeError(line)
+
+    with pytest.raises(BrokenPipeError, match="hello"):
+        child.run(Release(python), [], tmp_path, closed_pipe)
+
+    assert mentioning(tmp_path) == {}
+
+
+def test_a_release_that_cannot_be_installed_is_the_machines_failure(choose, tmp_path):
+    write(tmp_path / "broken/src/corpus_bench/__main__.py", "")
+    write(tmp_path / "broken/requirements.lock", "click==")
+    git(tmp_path / "broken", "init", "--template=")
+
+    with pytest.raises(EnvironmentFailed, match=r"config: cannot install \w+: uv failed"):
+        choose(release=commit(tmp_path / "broken"), source="broken")
+
+
+@pytest.mark.parametrize(("route", "written"), [("direct", 1), ("verdict", 2)])
+def test_the_first_action_gets_format_1_unless_that_lacks_the_route(route, written):
+    results, heard = results_of({("one", "f1"): ("missed",)}), []
+    subject = results.subjects[0].model_copy(update={"kind": route})
+    out = Path(f"/work/.corpus-bench/run-{'0' * 12}/results/all.json")
+
+    given = readable_by_caller(
+        results.model_copy(update={"subjects": [subject]}), out, heard.append
+    )
+
+    data = json.loads(given.text())
+    assert (data["format"], "reason" in data["results"][0]) == (written, written == 2)
+    assert len(heard) == (written == 1)
