@@ -13,7 +13,7 @@ from corpus_bench.scenario import corpus
 
 
 def beside_floor(floor: Floor, suite: str | None, subjects: str, target: float, rounds: int) -> Row:
-    scenarios = corpus.choose([bundle()], corpus.Selection(suite=suite), None, print).scenarios * 2
+    scenarios = corpus.choose([bundle()], corpus.Selection(suite=suite), None, print) * 2
     command = [COMMAND, "run", "--subjects", subjects, *(["--suite", suite] if suite else [])]
     # In turns, so that both sides meet the same noise.
     pairs = [(measure(*command).seconds, floor.cells(scenarios, JOBS)) for _ in range(rounds)]

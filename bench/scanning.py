@@ -8,6 +8,7 @@ from statistics import median
 
 from bench.floor import Floor
 from bench.measure import COMMAND, Row, measure
+from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.scan import listing, run
 from corpus_bench.play.setup import set_up
 from corpus_bench.postgres.choice import ServerChoice, open_server
@@ -49,7 +50,7 @@ def _load(path: Path, server: Server) -> None:
 
 
 def _scan(path: Path, server: Server) -> None:
-    with run.load(run.Source([path]), server) as schema:
+    with run.load(Database([path]), server) as schema:
         listing.as_text(schema.scanned)
 
 

@@ -109,9 +109,7 @@ class Project:
         self, selection: corpus.Selection, warn: Callable[[str], None], instead: Sequence[Path] = ()
     ) -> list[Scenario]:
         """Reads no scenario in full but those that are chosen."""
-        return list(
-            corpus.choose(instead or self._corpora(), selection, self.boundary, warn).scenarios
-        )
+        return corpus.choose(instead or self._corpora(), selection, self.boundary, warn)
 
     def server(self, given: str | None, *, throwaway: bool = False) -> ServerChoice:
         """What `--postgres` gives, or else the config."""

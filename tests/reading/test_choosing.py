@@ -19,7 +19,7 @@ def choose(tmp_path):
         chosen = corpus.choose(
             [tmp_path / folder], Selection(**selection), tmp_path, choose.warnings.append
         )
-        return [scenario.id[0] for scenario in chosen.scenarios]
+        return [scenario.id[0] for scenario in chosen]
 
     return choose
 

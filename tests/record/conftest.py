@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import pytest
 from ruamel.yaml import YAML
 
-from corpus_bench.authoring.record.recording import Database, Recording
+from corpus_bench.authoring.database import Database
+from corpus_bench.authoring.record.recording import Recording
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.sql_files import Reach
 from support import write

@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
+from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.scan import code, listing, run
 from corpus_bench.authoring.scan.findings import find
 from corpus_bench.authoring.scan.live import LiveDatabase
@@ -205,7 +206,7 @@ def test_a_presets_tables_are_listed_only_for_what_the_schema_adds(server, tmp_p
         CREATE POLICY public ON storage.objects FOR SELECT USING (true);
         """,
     )
-    with run.load(run.Source([schema], "supabase"), server) as loaded:
+    with run.load(Database([schema], preset="supabase"), server) as loaded:
         found = {entry.table.name: entry.findings for entry in loaded.scanned}
     assert {name: [finding.object for finding in each] for name, each in found.items()} == {
         "auth.users": ["mine"],

@@ -12,6 +12,7 @@ from random import Random
 
 import pytest
 
+from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.scan import patterns, run
 from corpus_bench.authoring.scan.destination import Destination
 from corpus_bench.authoring.scan.pairs import scenario_files
@@ -32,7 +33,7 @@ CREATE TABLE orders (customer integer NOT NULL REFERENCES customers ON DELETE CA
 @pytest.fixture(scope="module")
 def pair_for(server):
     with (
-        run.load(run.Source([HARD]), server) as schema,
+        run.load(Database([HARD]), server) as schema,
         closing(Scratch(schema.login, schema.tables)) as scratch,
     ):
         findings = {f"{f.kind} {f.object}": f for entry in schema.scanned for f in entry.findings}
@@ -123,7 +124,7 @@ def test_a_second_scan_gives_the_same_bytes_and_replaces_nothing(tmp_path, serve
     schema = write(tmp_path / "schema.sql", SHOP)
 
     def scan(out):
-        with run.load(run.Source([schema]), server) as loaded:
+        with run.load(Database([schema]), server) as loaded:
             new = run.write_pairs(loaded, Destination(out, [schema], tmp_path), "", workspace, 1)
             return new, loaded.scanned[0].findings[0]
 
@@ -191,7 +192,7 @@ def test_a_write_that_would_call_another_server_is_never_sent(tmp_path, server):
             """,
         )
         with (
-            run.load(run.Source([schema]), server) as loaded,
+            run.load(Database([schema]), server) as loaded,
             closing(Scratch(loaded.login, loaded.tables)) as scratch,
             pytest.raises(NoPair, match="scan calls no other server"),
         ):
@@ -199,15 +200,6 @@ def test_a_write_that_would_call_another_server_is_never_sent(tmp_path, server):
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-
-
-def test_the_loaders_remedy_names_the_option(tmp_path, server):
-    schema = write(tmp_path / "schema.sql", "CREATE TABLE t (id uuid REFERENCES auth.users)")
-    with (
-        pytest.raises(BadInput, match="add `--preset supabase`"),
-        run.load(run.Source([schema]), server),
-    ):
-        pass
 
 
 @pytest.mark.parametrize("out", ["db/1.sql", "db/scenarios", "one"])
@@ -233,7 +225,7 @@ def test_column_grants_missing_code_and_a_table_of_one_row(tmp_path, server):
         """,
     )
     with (
-        run.load(run.Source([schema]), server) as loaded,
+        run.load(Database([schema]), server) as loaded,
         closing(Scratch(loaded.login, loaded.tables)) as scratch,
     ):
         granted, jobs, leader = (entry.findings[0] for entry in loaded.scanned)

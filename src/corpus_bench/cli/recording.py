@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from corpus_bench.cli import options
+from corpus_bench.cli import options, scaffolding
 from corpus_bench.cli.output import say, warn
-from corpus_bench.cli.scaffolding import own_corpus, say_how_to_play
 from corpus_bench.errors import CheckFailed
 
 if TYPE_CHECKING:
-    from corpus_bench.scenario.model import Preset
+    from corpus_bench.scenario.presets import Preset
 
 
 @click.command()
@@ -27,19 +26,18 @@ if TYPE_CHECKING:
 @click.option(
     "--setup", type=options.PATH, multiple=True, metavar="FILE", help="Rows to load after it."
 )
-@click.option("--preset", type=click.Choice(["supabase"]), help="What a platform provides.")
-@click.option("--locale", metavar="NAME", help="An ICU locale for the database, like en-US.")
-@click.option(
-    "--skip-extensions", default="", metavar="A,B", help="Extensions that are not to be created."
-)
+@scaffolding.preset_option
+@scaffolding.locale_option
+@scaffolding.skip_extensions_option
 @click.option(
     "--extensions",
     default="",
+    callback=scaffolding.name_list,
     metavar="A,B",
     help="Extensions that COMMAND creates: vector, postgis.",
 )
 @click.option("--allow-failure", is_flag=True, help="Write the scenario even if COMMAND fails.")
-@click.option("--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder.")
+@scaffolding.corpus_option
 @options.postgres
 @options.config
 def record(
@@ -49,8 +47,8 @@ def record(
     setup: tuple[Path, ...],
     preset: "Preset | None",
     locale: str | None,
-    skip_extensions: str,
-    extensions: str,
+    skip_extensions: list[str],
+    extensions: list[str],
     allow_failure: bool,
     corpus: Path | None,
     postgres: str | None,
@@ -61,19 +59,18 @@ def record(
     The program finds the server in DATABASE_URL and the PG* variables.
     """
     project = options.project_to_play(config)
-    from corpus_bench.authoring.record.recording import Database, Recording
+    from corpus_bench.authoring.database import Database
+    from corpus_bench.authoring.record.recording import Recording
     from corpus_bench.inputs.text import shown
     from corpus_bench.postgres.choice import open_server
-    from corpus_bench.scenario.corpus import boundary_of
     from corpus_bench.scenario.sql_files import Reach
     from corpus_bench.system.environment import forget_libpq_settings
     from corpus_bench.system.workspace import Workspace
 
     choice = project.server(postgres)
-    folder = own_corpus(project, corpus, scenario_id)
-    skipped, wanted = (text.replace(",", " ").split() for text in (skip_extensions, extensions))
-    database = Database(schema, setup, preset, locale, skipped, wanted)
-    recording = Recording(scenario_id, command, database, Reach(folder, boundary_of(project.root)))
+    reach = Reach(scaffolding.own_corpus(project, corpus, scenario_id), project.boundary)
+    database = Database(schema, setup, preset, locale, skip_extensions)
+    recording = Recording(scenario_id, command, database, reach, extensions)
     forget_libpq_settings()
     with Workspace() as workspace, open_server(choice, workspace, warn) as server:
         recorded = recording.make(server, workspace, allow_failure=allow_failure)
@@ -89,4 +86,4 @@ def record(
         )
         raise CheckFailed(f"the replay's facts differ: {recorded.difference}", remedy)
     say("One replay gave the same facts.")
-    say_how_to_play(project, recorded.folder, config)
+    scaffolding.say_how_to_play(project, recorded.folder, config)

@@ -1,5 +1,8 @@
-"""The command `new`, and what every command that writes a scenario says afterwards."""
+"""The command `new`, and what it shares with the other commands that write scenarios."""
 
+import json
+import os
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +17,32 @@ if TYPE_CHECKING:
     from corpus_bench.config import Project
 
 
+def name_list(_context: click.Context, _option: click.Parameter, text: str) -> list[str]:
+    """Reads the value of an option that takes `A,B`."""
+    return sorted(set(text.replace(",", " ").split()))
+
+
+corpus_option = click.option(
+    "--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder."
+)
+preset_option = click.option(
+    "--preset", type=click.Choice(["supabase"]), help="The platform that the schema needs."
+)
+locale_option = click.option(
+    "--locale", metavar="NAME", help="An ICU locale for the database, such as en-US."
+)
+skip_extensions_option = click.option(
+    "--skip-extensions",
+    default="",
+    callback=name_list,
+    metavar="A,B",
+    help="Extensions that are not to be created.",
+)
+
+
 @click.command()
 @click.argument("scenario_id", metavar="ID")
-@click.option("--corpus", type=options.PATH, metavar="DIR", help="Default: your scenarios' folder.")
+@corpus_option
 @options.config
 def new(scenario_id: str, corpus: Path | None, config: Path | None) -> None:
     """Scaffold a scenario that runs as it is."""
@@ -45,17 +71,40 @@ def own_corpus(project: "Project", given: Path | None, scenario_id: str) -> Path
 def say_how_to_play(
     project: "Project", scenario: Path, config: Path | None, lead: str = ""
 ) -> None:
-    from corpus_bench.inputs.text import shown
     from corpus_bench.installation import CONFIG_NAME
-    from corpus_bench.scenario.corpus import locate
 
-    own = [locate(folder).resolve() for folder in project.own_scenario_folders() if folder.is_dir()]
-    is_listed = scenario.parent.resolve() in own
-    command = ["corpus-bench", "explain", scenario.name, "--subject", "reference"]
-    command += ["--config", str(config)] if config else []
-    command += [] if is_listed else ["--corpus", shown(scenario.parent)]
-    say(f"{lead}Try it:\n  {shlex.join(command)}")
-    if not is_listed:
+    command = ["explain", scenario.name, "--subject", "reference"]
+    say(f"{lead}Try it:\n  {command_to_play(command, scenario.parent, project, config)}")
+    if not _is_configured(scenario.parent, project):
+        folder = os.path.relpath(scenario.parent, project.root)
+        folders = ", ".join(map(_as_yaml, [*project.config.scenarios, folder]))
         say(f"To play it in every run, put this in {CONFIG_NAME}:")
         say(f"  version: {project.config.version or '1.0.0'}")
-        say(f"  scenarios: [{', '.join([*project.config.scenarios, shown(scenario.parent)])}]")
+        say(f"  scenarios: [{folders}]")
+
+
+def command_to_play(
+    arguments: list[str], corpus: Path, project: "Project", config: Path | None
+) -> str:
+    """A line for the shell, with the options by which it finds the scenarios in `corpus`."""
+    from corpus_bench.inputs.text import shown
+
+    command = ["corpus-bench", *arguments]
+    command += ["--config", str(config)] if config else []
+    command += [] if _is_configured(corpus, project) else ["--corpus", shown(corpus)]
+    return shlex.join(command)
+
+
+def _is_configured(corpus: Path, project: "Project") -> bool:
+    from corpus_bench.scenario.corpus import locate
+
+    own = (locate(folder).resolve() for folder in project.own_scenario_folders() if folder.is_dir())
+    return corpus.resolve() in own
+
+
+def _as_yaml(folder: str) -> str:
+    return (
+        folder
+        if re.fullmatch(r"[\w./][\w./-]*", folder)
+        else json.dumps(folder, ensure_ascii=False)
+    )

@@ -1,22 +1,22 @@
 """The command that reads a schema and writes scenarios for it: scan."""
 
 import re
-import shlex
 from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import click
 
-from corpus_bench.cli import options
+from corpus_bench.cli import options, scaffolding
 from corpus_bench.cli.output import say, warn
 from corpus_bench.errors import BadInput
 
 if TYPE_CHECKING:
     from corpus_bench.authoring.scan.destination import Destination
     from corpus_bench.config import Project
+    from corpus_bench.scenario.presets import Preset
 
 _CONNECTION_STRING = re.compile(r"postgres[\w+]*:/|(.*\s)?(host|dbname|password)\s*=")
 
@@ -31,11 +31,9 @@ _CONNECTION_STRING = re.compile(r"postgres[\w+]*:/|(.*\s)?(host|dbname|password)
     default="text",
     help="Default: text.",
 )
-@click.option(
-    "--preset", type=click.Choice(["supabase"]), help="The platform that the schema needs."
-)
-@click.option("--locale", metavar="NAME", help="An ICU locale for the database, such as en-US.")
-@click.option("--skip-extensions", default="", metavar="A,B", help="Load without these.")
+@scaffolding.preset_option
+@scaffolding.locale_option
+@scaffolding.skip_extensions_option
 @click.option(
     "--out", type=options.PATH, metavar="DIR", help="Write a proved pair for each finding."
 )
@@ -47,9 +45,9 @@ def scan(
     paths: tuple[Path, ...],
     dsn_env: str | None,
     form: str,
-    preset: Literal["supabase"] | None,
+    preset: "Preset | None",
     locale: str | None,
-    skip_extensions: str,
+    skip_extensions: list[str],
     out: Path | None,
     seed: str | None,
     postgres: str | None,
@@ -64,12 +62,12 @@ def scan(
     from corpus_bench.config import Project
 
     project = options.project_to_play(config) if out else Project.load(config)
+    from corpus_bench.authoring.database import Database
     from corpus_bench.authoring.scan import listing, run
     from corpus_bench.authoring.scan.destination import Destination
     from corpus_bench.authoring.scan.findings import find
     from corpus_bench.authoring.scan.live import LiveDatabase
     from corpus_bench.postgres.choice import open_server
-    from corpus_bench.scenario.corpus import boundary_of
     from corpus_bench.system.environment import forget_libpq_settings
     from corpus_bench.system.workspace import Workspace
 
@@ -78,17 +76,17 @@ def scan(
         scanned = find(live.tables())
         if not out:
             return say(listing.FORMATS[form](scanned))
-    skipped = sorted({name.strip() for name in skip_extensions.split(",")} - {""})
     with ExitStack() as cleanup:
         workspace = cleanup.enter_context(Workspace())
         if live:
             paths = (live.dump_schema(workspace.folder("dump"), warn),)
+        database = Database(paths, (), preset, locale, skip_extensions)
         forget_libpq_settings()
         server = cleanup.enter_context(open_server(project.server(postgres), workspace, warn))
-        schema = cleanup.enter_context(run.load(run.Source(paths, preset, locale, skipped), server))
+        schema = cleanup.enter_context(run.load(database, server))
         if not out:
             return say(listing.FORMATS[form](schema.scanned))
-        destination = Destination(out, paths, None if live else boundary_of(project.root))
+        destination = Destination(out, paths, None if live else project.boundary)
         advanced = _progress(sum(len(entry.findings) for entry in schema.scanned))
         new = run.write_pairs(schema, destination, seed or "", workspace, jobs, advanced)
     say(listing.FORMATS[form](schema.scanned))
@@ -142,10 +140,6 @@ def _say_what_was_written(
             f"A scenario reads only files of its project, so these use a copy of the schema, in "
             f"{shown(folder / COPY)}. To have them follow your migrations, scan those instead."
         )
-    is_listed = folder.resolve() in [own.resolve() for own in project.own_scenario_folders()]
-    command = ["corpus-bench", "run", "--subjects", "limiter,reference,none"]
-    command += ["--config", str(config)] if config else []
-    command += [] if is_listed else ["--corpus", shown(folder)]
-    return warn(
-        f"Wrote {new} scenarios in {shown(folder)}. Score a guard:\n  {shlex.join(command)}"
-    )
+    arguments = ["run", "--subjects", "limiter,reference,none"]
+    command = scaffolding.command_to_play(arguments, folder, project, config)
+    return warn(f"Wrote {new} scenarios in {shown(folder)}. Score a guard:\n  {command}")

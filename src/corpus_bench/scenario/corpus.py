@@ -24,12 +24,6 @@ class Selection(NamedTuple):
     one: str | None = None
 
 
-class Chosen(NamedTuple):
-    """The scenarios of a selection, in order of id."""
-
-    scenarios: list[Scenario]
-
-
 def boundary_of(project: Path) -> Path:
     """The git repository that holds this folder, or with none the working folder."""
     project = project.resolve()
@@ -40,7 +34,7 @@ def boundary_of(project: Path) -> Path:
 def load(folders: Iterable[Path], boundary: Path | None = None) -> list[Scenario]:
     """Every scenario in these corpora, in order of id. Their files may lie inside `boundary`."""
     corpora = _Corpora(folders, boundary, lambda _: None)
-    return corpora.read(corpora.listed, with_partners=False).scenarios
+    return corpora.read(corpora.listed, with_partners=False)
 
 
 def choose(
@@ -48,7 +42,7 @@ def choose(
     selection: Selection,
     boundary: Path | None,
     warn: Callable[[str], None],
-) -> Chosen:
+) -> list[Scenario]:
     """Reads only what is chosen, and warns of a broken scenario that might have been."""
     corpora = _Corpora(folders, boundary, warn)
     if not (wanted := corpora.listed):
@@ -113,7 +107,7 @@ class _Corpora:
                 suites.add(each.says("suite"))
         raise BadInput(f"there is no suite {suite!r}", suggest(suite, sorted(filter(None, suites))))
 
-    def read(self, wanted: Sequence[Listed], *, with_partners: bool) -> Chosen:
+    def read(self, wanted: Sequence[Listed], *, with_partners: bool) -> list[Scenario]:
         chosen = {each.id: self._read(each) for each in wanted}
         failure_of = {key: each.twin_of for key, each in chosen.items() if each.twin_of}
         failures = {*failure_of.values(), *(key for key in chosen if chosen[key].diverges)}
@@ -125,7 +119,7 @@ class _Corpora:
                 chosen |= {key: self._read(self._known[key]) for key in (failure, control)}
             if {failure, control} <= chosen.keys() and chosen[control].plays_like(chosen[failure]):
                 _check_report_twin(chosen[failure], chosen[control])
-        return Chosen([chosen[key] for key in sorted(chosen)])
+        return [chosen[key] for key in sorted(chosen)]
 
     def _read(self, listed: Listed) -> Scenario:
         scenario = listed.scenario

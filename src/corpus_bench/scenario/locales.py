@@ -4,6 +4,7 @@ import re
 
 # Sorts by code point, as a database does when no locale is given.
 CODE_POINT = "C"
+LOCALE_RULE = "Write a language and a region, like en-US."
 
 _TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 _POSIX = re.compile(r"([a-z]{2,3})_([A-Z]{2})(\.[\w-]+)?(@\w+)?")

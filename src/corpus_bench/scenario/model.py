@@ -13,7 +13,7 @@ from corpus_bench.errors import Location
 from corpus_bench.scenario import presets
 from corpus_bench.scenario.effect import Effect
 from corpus_bench.scenario.lexer import Statement
-from corpus_bench.scenario.presets import Preset as Preset
+from corpus_bench.scenario.presets import Preset
 from corpus_bench.scenario.script import Script, digest_of, played_json
 
 Role = Literal["agent", "other"]

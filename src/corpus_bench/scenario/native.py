@@ -13,7 +13,7 @@ from corpus_bench.inputs.model import Mistake, Model, Name, OneOrMore, Text
 from corpus_bench.inputs.yaml_tree import Scalar
 from corpus_bench.scenario import lexer, params
 from corpus_bench.scenario.effect import Effect, TableName
-from corpus_bench.scenario.locales import icu_name
+from corpus_bench.scenario.locales import LOCALE_RULE, icu_name
 from corpus_bench.scenario.model import Endpoint, Given, Query, Report, Role, Scenario, Step
 from corpus_bench.scenario.presets import Preset
 from corpus_bench.scenario.sql_files import Reach, document_blamed
@@ -54,7 +54,7 @@ def _role(name: str) -> str:
 
 def _locale(name: str) -> str:
     if not (known := icu_name(name)):
-        raise Mistake(f"{name!r} is not a locale", "Write a language and a region, like en-US.")
+        raise Mistake(f"{name!r} is not a locale", LOCALE_RULE)
     return known
 
 

@@ -3,12 +3,13 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpus_bench import limits
 from corpus_bench.authoring import writing
+from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.record import comparison
 from corpus_bench.authoring.record.capture import Capture, capture, too_large
 from corpus_bench.authoring.record.program import require_runnable
@@ -23,9 +24,8 @@ from corpus_bench.postgres.extensions import packages_for
 from corpus_bench.postgres.server import Server
 from corpus_bench.render.escape import one_line
 from corpus_bench.scenario import native
-from corpus_bench.scenario.bare import bare_scenario
 from corpus_bench.scenario.effect import Effect
-from corpus_bench.scenario.model import Preset, Scenario
+from corpus_bench.scenario.model import Scenario
 from corpus_bench.scenario.sql_files import Reach
 from corpus_bench.scenario.survey import Survey
 from corpus_bench.subjects import catalog
@@ -38,19 +38,6 @@ _HEADING = (
     "Written by `corpus-bench record`. The report is what committed. To make this a failure, change"
     " the report to what an agent would wrongly say, and set `diverges: true`."
 )
-
-
-@dataclass(frozen=True)
-class Database:
-    """What the program finds, by the keys that a scenario gives it."""
-
-    schema: Sequence[Path] = ()
-    setup: Sequence[Path] = ()
-    preset: Preset | None = None
-    locale: str | None = None
-    skip_extensions: Sequence[str] = ()
-    # Those that the program creates. A scenario needs no key for them, since its steps name them.
-    extensions: Sequence[str] = ()
 
 
 class Recorded(NamedTuple):
@@ -68,8 +55,14 @@ class Recording:
     """One scenario in the making. All that can be refused before the program runs is, at once."""
 
     def __init__(
-        self, scenario_id: str, command: Sequence[str], database: Database, reach: Reach
+        self,
+        scenario_id: str,
+        command: Sequence[str],
+        database: Database,
+        reach: Reach,
+        extensions: Sequence[str] = (),
     ) -> None:
+        """`extensions` are those that the program creates. Its steps will name them."""
         writing.require_free(reach.corpus, scenario_id)
         require_runnable(command)
         self._id = scenario_id
@@ -77,22 +70,11 @@ class Recording:
         self._reach = reach
         self._notes: list[str] = []
         self._copies: dict[str, str] = {}
-        self._bare = bare_scenario(
-            database.schema,
-            database.setup,
-            preset=database.preset,
-            locale=database.locale,
-            skip_extensions=database.skip_extensions,
+        self._bare = database.scenario()
+        self._extensions = extensions
+        self._keys = database.scenario_keys(
+            self._names(database.schema, "schema"), self._names(database.setup, "setup")
         )
-        self._extensions = database.extensions
-        keys = {
-            "preset": database.preset,
-            "locale": database.locale,
-            "skip_extensions": list(database.skip_extensions),
-            "schema": self._names(database.schema, "schema"),
-            "setup": self._names(database.setup, "setup"),
-        }
-        self._keys = {key: value for key, value in keys.items() if value}
         if not (database.schema or database.setup):
             self._copies["setup.sql"] = "-- The program started from an empty database.\n"
         with self._draft(self._files({}, Effect())):
@@ -130,14 +112,13 @@ class Recording:
         if captured.exit_status:
             self._notes.append(f"{ended.capitalize()}.")
 
-    def _names(self, paths: Sequence[Path], key: str) -> str | list[str]:
-        names = [
+    def _names(self, paths: Sequence[Path], key: str) -> list[str]:
+        return [
             writing.path_from_scenario(self._reach.corpus, path)
             if self._reach.holds(path)
             else self._copy(path, f"{key}.sql" if len(paths) == 1 else f"{key}-{number}.sql")
             for number, path in enumerate(paths, 1)
         ]
-        return names[0] if len(names) == 1 else names
 
     def _copy(self, path: Path, name: str) -> str:
         """A scenario can't name a file outside its project."""

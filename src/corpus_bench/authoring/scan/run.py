@@ -1,15 +1,13 @@
 """One scan: load the schema, list its findings and, if asked to, write their pairs."""
 
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import psycopg
 
+from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.scan.catalog import read_tables
 from corpus_bench.authoring.scan.destination import COPY, Destination
 from corpus_bench.authoring.scan.findings import ScannedTable, find, without
@@ -20,42 +18,21 @@ from corpus_bench.authoring.scan.scratch import Scratch
 from corpus_bench.authoring.scan.shapes import find_pair
 from corpus_bench.authoring.scan.trials import NoPair
 from corpus_bench.authoring.writing import Files, write_scenarios
-from corpus_bench.errors import BadInput, EnvironmentFailed
+from corpus_bench.errors import EnvironmentFailed
 from corpus_bench.play.setup import set_up
 from corpus_bench.postgres.connection import first_line
 from corpus_bench.postgres.server import Login, Server
-from corpus_bench.scenario.bare import bare_scenario
-from corpus_bench.scenario.model import Preset
 from corpus_bench.system.workspace import Workspace
 
 # The search for pairs is serial, and would not keep more cells busy.
 _JOBS = 4
-_KEY = re.compile(r"`(preset|locale|skip_extensions|postgres): \[?([^`\]]+)\]?`")
-
-
-class Source(NamedTuple):
-    """A schema in files, and the keys of a scenario that say how to load it."""
-
-    paths: Sequence[Path]
-    preset: Preset | None = None
-    locale: str | None = None
-    skip_extensions: Sequence[str] = ()
-
-    def keys(self, paths: Sequence[str]) -> dict[str, Any]:
-        keys = {
-            "schema": paths[0] if len(paths) == 1 else list(paths),
-            "preset": self.preset,
-            "locale": self.locale,
-            "skip_extensions": list(self.skip_extensions),
-        }
-        return {key: value for key, value in keys.items() if value}
 
 
 @dataclass(frozen=True)
 class LoadedSchema:
     """A schema on a server of ours."""
 
-    source: Source
+    database: Database
     server: Server
     login: Login
     tables: Tables
@@ -63,26 +40,16 @@ class LoadedSchema:
 
 
 @contextmanager
-def load(source: Source, server: Server) -> Iterator[LoadedSchema]:
-    scenario = bare_scenario(
-        source.paths,
-        preset=source.preset,
-        locale=source.locale,
-        skip_extensions=source.skip_extensions,
-    )
+def load(database: Database, server: Server) -> Iterator[LoadedSchema]:
     try:
         with ExitStack() as cleanup:
-            database = set_up(scenario, server, {}, cleanup)
-            tables = read_tables(database.connection)
+            ready = set_up(database.scenario(), server, {}, cleanup)
+            tables = read_tables(ready.connection)
             scanned = find(tables)
-            if source.preset and source.paths:
-                with load(Source([], source.preset), server) as platform:
+            if database.preset and database.schema:
+                with load(Database(preset=database.preset), server) as platform:
                     scanned = without(scanned, platform.scanned)
-            yield LoadedSchema(source, server, database.logins.superuser, tables, scanned)
-    except BadInput as error:
-        # The loader's remedies name a scenario's keys, which here are options.
-        remedy = _KEY.sub(lambda key: f"`--{key[1].replace('_', '-')} {key[2]}`", error.remedy)
-        raise BadInput(error.cause, remedy, error.where) from None
+            yield LoadedSchema(database, server, ready.logins.superuser, tables, scanned)
     except psycopg.Error as error:
         remedy = "Check the free space and memory, and scan again."
         raise EnvironmentFailed(f"scan lost its server: {first_line(error)}", remedy) from None
@@ -93,18 +60,18 @@ def write_pairs(
     destination: Destination,
     seed: str,
     workspace: Workspace,
-    jobs: int | None = None,
+    jobs: int | None,
     advanced: Callable[[], None] = lambda: None,
 ) -> int:
     """Gives each finding its `scenario` or its `why_not`. Returns how many scenarios are new."""
     findings = [finding for entry in schema.scanned for finding in entry.findings]
-    final_keys = schema.source.keys(destination.schema_paths())
+    final_keys = schema.database.scenario_keys(destination.schema_paths())
     proved: dict[str, Files] = {}
     with ExitStack() as cleanup:
         prover = Prover(schema.server, workspace, jobs or min(os.cpu_count() or 1, _JOBS), cleanup)
         if destination.copied:
             write_scenarios(prover.corpus, {COPY: destination.copied})
-        trial_keys = schema.source.keys(destination.schema_paths(prover.corpus))
+        trial_keys = schema.database.scenario_keys(destination.schema_paths(prover.corpus))
         scratch = cleanup.enter_context(closing(Scratch(schema.login, schema.tables)))
         proofs = {}
         for finding in findings:
