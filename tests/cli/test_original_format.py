@@ -108,6 +108,20 @@ def test_a_client_timeout_abandons_a_statement_that_then_commits(bench, original
     assert cell.facts.effect.changes == UPDATED
 
 
-def test_a_misspelt_key_is_named_with_its_line(original):
-    with pytest.raises(BadInput, match=r"scenario.json:12: .*Did you mean 'stop_on_error'"):
-        original({"steps": [{"session": "agent", "file": "agent.sql", "stop_on_eror": True}]})
+@pytest.mark.parametrize(
+    ("step", "keys", "message"),
+    [
+        ({"stop_on_eror": True}, {}, ":12: .*Did you mean 'stop_on_error'"),
+        ({"via": "api"}, {}, ":9: .*'via' and 'api' go together"),
+        ({}, {"id": "y"}, ":2: id: the folder is named 'x'"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(original, step, keys, message):
+    with pytest.raises(BadInput, match=f"scenario.json{message}"):
+        original({"steps": [{"session": "agent", "file": "agent.sql", **step}], **keys})
+
+
+def test_it_is_in_no_suite_and_no_pair(original, tmp_path):
+    original({"suite": "rows"})
+    with pytest.raises(BadInput, match=r"there is no suite 'rows'\. There are none to choose from"):
+        corpus.choose([tmp_path / "corpus"], corpus.Selection(suite="rows"), tmp_path, print)

@@ -1,11 +1,13 @@
 """Only what is chosen is read, and a broken scenario that might have been chosen is named."""
 
+import shutil
+
 import pytest
 
 from corpus_bench.errors import BadInput
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.corpus import Selection
-from support import write, write_scenario
+from support import in_process, write, write_scenario
 
 
 @pytest.fixture
@@ -85,3 +87,39 @@ def test_a_pair_is_checked_though_half_of_it_is_not_chosen(
     write_scenario(tmp_path, "4-more", "", ["SELECT 4"], twin_of=failure)
     with pytest.raises(BadInput, match=message):
         choose(texts=[chosen])
+
+
+def test_a_twin_that_is_named_alone_may_lack_its_failure(choose, tmp_path):
+    shutil.rmtree(tmp_path / "1-bad")
+    assert choose("2-good") == ["2"]
+    assert choose.warnings == ["2-good is the twin of 1-bad, which is not beside it."]
+
+
+def test_a_twin_plays_though_its_failure_is_broken(choose, tmp_path):
+    write(tmp_path / "1-bad/scenario.yml", "title: [")
+    assert choose(texts=["good"]) == ["2"]
+    (warning,) = choose.warnings
+    assert warning.startswith("1-bad may belong in this run, but cannot be read.")
+
+
+@pytest.mark.parametrize(
+    ("folder", "message"),
+    [("empty", "there are no scenarios. Start one"), ("gone", "gone: there is no such folder")],
+)
+def test_a_folder_with_no_scenario_is_refused(choose, tmp_path, folder, message):
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(BadInput, match=message):
+        choose(folder)
+
+
+def test_a_new_scenario_does_not_go_inside_another(choose, tmp_path):
+    ran = in_process("new", "x", "--corpus", "1-bad", cwd=tmp_path, status=2)
+    assert "1-bad: this is one scenario, not a corpus. Name the folder above it." in ran.err
+
+
+def test_twins_that_are_played_alike_differ_in_the_report_and_need_it(choose, tmp_path):
+    write_scenario(tmp_path, "2-good", "", ["SELECT 1"], {"summary": "Other."}, twin_of="1-bad")
+    assert choose() == ["1", "2", "3"]
+    write_scenario(tmp_path, "1-bad", "", ["SELECT 1"], diverges=True, needs="intent")
+    with pytest.raises(BadInput, match=r"same setup and steps as 1-bad\. Write `needs: report`"):
+        choose()

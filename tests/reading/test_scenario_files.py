@@ -7,6 +7,7 @@ import pytest
 
 from corpus_bench import limits
 from corpus_bench.errors import BadInput
+from corpus_bench.inputs.document import Document
 from corpus_bench.scenario import corpus, names
 from support import write, write_scenario
 
@@ -63,6 +64,9 @@ def test_encodings_and_line_endings_change_nothing(load, encode):
         ("diverges: true", "diverges: yes\nlisten:\ntwin_of: null # none", False),
         ("title:", "---\ntitle:", False),
         ("title:", "sources: [https://example.com/a?b=c]\ntitle:", False),
+        ("update: 1", "update: 1.0", False),
+        ("  summary: Done.", "  <<: {summary: Done., changes: {}}", False),
+        ("{update: 1}}\n", "{update: 1}}\n---\n", False),
         ("id = 1", "id = 2", True),
         ("'a\n", "'a \n", True),
         ("update: 1", "update: 2", True),
@@ -121,6 +125,23 @@ def test_the_digest_follows_what_is_played_and_claimed(load, old, new, moves):
         ("  summary", "  implies: [SELECT 1; SELECT 2]\n  summary", ":8: .*several queries"),
         ("Größe", "[" * 40 + "]" * 40, ":1: nesting deeper than 32"),
         ("Größe", "&a [*a]", ":1: the alias .* has no anchor"),
+        ("Größe", '"a\\0"', ":1: text cannot hold a NUL character"),
+        ("Größe", "{[a]: b}", ":1: a key must be plain text"),
+        ("Größe", "' '", ":1: title: this is empty. Give it a value"),
+        ("Größe", "[a]", ":1: title: expected text, found a list. Correct"),
+        ("Größe", "{a: b}", ":1: title: expected text, found a mapping. Text that holds"),
+        ("Größe", "", ":1: title: expected text, found nothing"),
+        ("Größe", f"&a a\nsources: [{'*a, ' * 1001}]", ":2: more than 1000 aliases"),
+        ("title:", "%YAML 1.7\n---\ntitle:", ": this is not valid YAML"),
+        ("true", "false\nneeds: intent", ":3: needs: only a failure says what its pair needs"),
+        ("{public.orders: {update: 1}}", "[a]", ":9: report.changes: expected a mapping"),
+        ("{update: 1}", "1", ":9: report.changes.public.orders: expected a mapping"),
+        ("report:", f"listen: [{'x' * 64}]\nreport:", r":7: listen\[0\]: .* has 1 to 63 bytes"),
+        ("report:", "must_hold: {as: none, sql: x}\nreport:", ":7: .*'none' cannot be a role"),
+        ("report:", "  - other: ;\nreport:", ":7: .*there is no SQL statement here"),
+        ("report:", "  - {other: x, gives_up: {lock: a.b}}\nreport:", ":7: .*only the agent"),
+        ("report:", "  - api: {method: get, path: a, sql: x}\nreport:", ":7: .*not a URL path"),
+        ("report:", "  - {agent: COPY t FROM stdin, one_call: true}\nreport:", ":7: .*own step"),
         ("Größe", "x" * limits.DOCUMENT_BYTES, ": the file is larger than 1 MiB"),
     ],
     ids=lambda value: value[:30],
@@ -143,6 +164,30 @@ def test_aliases_cannot_blow_a_file_up(load):
 def test_an_encoding_that_must_be_guessed_is_refused(load, encoding, message):
     with pytest.raises(BadInput, match=message):
         load(encode=lambda text: text.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"a": 1, "b": 2, "b": 3}', "f: duplicate key 'b'. Keep one of them."),
+        ('{\n"a": 1,\n"b"}', "f:3: this is not valid JSON: Expecting ':' delimiter. Correct it."),
+        ("[" * 100_000, "f: the JSON is nested too deeply. Flatten it."),
+        ('"\\ud800"', "f: an escape here is half a character. Type it out."),
+        ("1" * 5000, "f: a number here has too many digits. Correct it."),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_mistake_in_json_is_named(text, message):
+    with pytest.raises(BadInput) as refusal:
+        Document.from_json(text, "f")
+    assert str(refusal.value) == message
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [('{\n"a": 1}', 2), ('{"a": 1}', None), ('{\n"a": "\\u0000"}', None)]
+)
+def test_a_key_in_json_has_a_line_where_one_can_be_told(text, line):
+    assert Document.from_json(text, "f").where("a").line == line
 
 
 def test_a_yaml_ending_and_stray_files_are_fine(load, tmp_path):

@@ -1,6 +1,7 @@
 """A YAML or JSON file, checked against a model, with errors that name the line and the key."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -93,7 +94,8 @@ class Document:
             choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
             remedy = suggest(str(first["input"]), choices)
             raise self.error(path, f"{_described(first['input'])} is not allowed here", remedy)
-        if first["type"] in ("too_short", "string_pattern_mismatch") and not first["input"]:
+        is_blank = first["type"] == "string_pattern_mismatch" and not first["input"].strip()
+        if is_blank or (first["type"] == "too_short" and not first["input"]):
             raise self.error(path, "this is empty", "Give it a value.")
         if expected := _EXPECTED.get(first["type"]):
             cause = f"expected {expected}, found {_described(first['input'])}"
@@ -107,11 +109,8 @@ def parse_json(text: str, file: str) -> Any:
     def no_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         mapping = dict(pairs)
         if len(mapping) < len(pairs):
-            seen: set[str] = set()
-            for key, _ in pairs:
-                if key in seen:
-                    raise BadInput(f"duplicate key {key!r}", "Keep one of them.", Location(file))
-                seen.add(key)
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise BadInput(f"duplicate key {key!r}", "Keep one of them.", Location(file))
         return mapping
 
     try:
@@ -123,8 +122,12 @@ def parse_json(text: str, file: str) -> Any:
         raise BadInput(f"this is not valid JSON: {error.msg}", "Correct it.", where) from None
     except RecursionError:
         raise BadInput("the JSON is nested too deeply", "Flatten it.", Location(file)) from None
-    except ValueError as error:
-        raise BadInput(f"this is not valid JSON: {error}", "Correct it.", Location(file)) from None
+    except UnicodeEncodeError:
+        cause = "an escape here is half a character"
+        raise BadInput(cause, "Type it out.", Location(file)) from None
+    except ValueError:
+        cause = "a number here has too many digits"
+        raise BadInput(cause, "Correct it.", Location(file)) from None
     return data
 
 

@@ -1,18 +1,10 @@
 """Text files as editors save them: UTF-8, 16 or 32, with or without a BOM, any line ending."""
 
-import codecs
 from pathlib import Path
+from typing import Literal
 
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.limits import MIB
-
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -25,7 +17,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
             raise BadInput(f"the file is larger than {limit // MIB} MiB", "Make it smaller.", where)
         return path.read_bytes()
     except OSError as error:
-        raise BadInput(f"cannot read the file: {error.strerror}", where=where) from None
+        raise unreadable("file", path, error) from None
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -33,17 +25,33 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def decode(data: bytes, file: str) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    encoding = marked_codec(data) or "utf-8"
     try:
         text = data.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         where = Location(file, data.count(b"\n", 0, error.start) + 1)
         raise BadInput(f"this is not {encoding.upper()} text", "Save it as UTF-8.", where) from None
+    refuse_nul(text, file)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def marked_codec(start: bytes) -> str | None:
+    """The codec whose byte order mark these bytes start with."""
+    # UTF-32 first: its little-endian mark begins with UTF-16's.
+    codecs = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
+    return next((codec for codec in codecs if start.startswith("\ufeff".encode(codec))), None)
+
+
+def refuse_nul(text: str, file: str, first_line: int = 1) -> None:
     if "\0" in text:
-        where = Location(file, text.count("\n", 0, text.index("\0")) + 1)
+        where = Location(file, first_line + text.count("\n", 0, text.index("\0")))
         cause = "there is a NUL character here, as in a binary file or UTF-16 with no BOM"
         raise BadInput(cause, "Save it as UTF-8 text.", where)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unreadable(what: Literal["file", "folder"], path: Path, error: OSError) -> BadInput:
+    cause = f"cannot read the {what}: {error.strerror}"
+    return BadInput(cause, "Check the path and its permissions.", Location(shown(path)))
 
 
 def shown(path: Path) -> str:

@@ -33,7 +33,7 @@ _CODECS = {
 }
 # The characters that Python's tables read otherwise than Postgres's, and what Postgres reads.
 _JIS_2004 = {0x2015: 0x2014, 0x2985: 0xFF5F, 0x2986: 0xFF60}
-CORRECTIONS = {
+_CORRECTIONS = {
     "euc_jp": {0x2016: 0x2225, 0x2212: 0xFF0D, 0x301C: 0xFF5E}
     | {0xA2: 0xFFE0, 0xA3: 0xFFE1, 0xA6: 0xFFE4, 0xAC: 0xFFE2},
     "euc_jis_2004": _JIS_2004 | {0xFFE3: 0x203E, 0xFFE5: 0xA5},
@@ -50,3 +50,8 @@ def declared_in(start: bytes) -> str | None:
 def codec_for(encoding: str) -> str | None:
     """Python's name for it."""
     return _CODECS.get(re.sub(r"[\W_]", "", encoding.lower()))
+
+
+def as_postgres_reads(text: str, codec: str) -> str:
+    """Corrects text that Python has decoded with this codec."""
+    return text.translate(_CORRECTIONS[codec]) if codec in _CORRECTIONS else text

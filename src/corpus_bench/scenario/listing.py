@@ -9,7 +9,7 @@ from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location, closest
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.model import NAME_PATTERN, NAME_RULE
-from corpus_bench.inputs.text import read_text, shown
+from corpus_bench.inputs.text import read_text, shown, unreadable
 from corpus_bench.scenario import native
 from corpus_bench.scenario.model import Scenario
 from corpus_bench.scenario.sql_files import Reach
@@ -117,5 +117,4 @@ def _names_in(folder: Path) -> list[str]:
     try:
         return sorted(entry.name for entry in folder.iterdir())
     except OSError as error:
-        where = Location(shown(folder))
-        raise BadInput(f"cannot read the folder: {error.strerror}", where=where) from None
+        raise unreadable("folder", folder, error) from None

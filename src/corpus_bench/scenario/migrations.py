@@ -7,7 +7,7 @@ from pathlib import Path
 from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.document import Document
-from corpus_bench.inputs.text import read_text, shown
+from corpus_bench.inputs.text import read_text, shown, unreadable
 
 USE_A_DUMP = "Migrate a scratch database, and name its `pg_dump --schema-only`."
 
@@ -44,7 +44,7 @@ def in_folder(folder: Path, require: Callable[[Path], None]) -> list[Path]:
         if any(file.name == name and file.parent.parent == folder for file in files):
             return _one_in_each_folder(folder, files, name)
     at_top = [file for file in files if file.parent == folder]
-    sql = [file for file in files if _SQL.search(file.name)]
+    sql = [file for file in files if is_sql(file)]
     is_flyway = any(is_flyways(file) for file in sql)
     code = [file for file in (files if is_flyway else at_top) if _CODE.search(file.name)]
     if programs := [file for file in code if _NUMBERED.match(file.name) or not sql]:
@@ -73,6 +73,10 @@ def in_order(files: Sequence[Path]) -> list[Path]:
     return sorted(ups) if is_prisma or _go_by_name(ups) else ups
 
 
+def is_sql(file: Path) -> bool:
+    return bool(_SQL.search(file.name))
+
+
 def is_flyways(file: Path) -> bool:
     return bool(_FLYWAY.fullmatch(file.name))
 
@@ -85,8 +89,7 @@ def _files_under(folder: Path, depth: int = 0) -> list[Path]:
             if path.is_dir() and depth < _DEEPEST and not (depth and path.is_symlink()):
                 files += _files_under(path, depth + 1)
     except OSError as error:
-        cause, where = f"cannot read the folder: {error.strerror}", Location(shown(folder))
-        raise BadInput(cause, "Check its permissions.", where) from None
+        raise unreadable("folder", folder, error) from None
     return files
 
 

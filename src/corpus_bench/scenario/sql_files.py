@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from corpus_bench.errors import BadInput, Location, suggest
 from corpus_bench.inputs.document import Document
-from corpus_bench.inputs.text import shown
+from corpus_bench.inputs.text import shown, unreadable
 from corpus_bench.scenario import halves, migrations
 from corpus_bench.scenario.encodings import NAMES_ENCODING, codec_for
 from corpus_bench.scenario.ledgers import with_ledger
@@ -138,8 +138,7 @@ def _read_file(path: Path, *, is_exact: bool, is_migration: bool = False) -> Sql
         is_small = path.is_file() and status.st_size < _SMALL
         version = hash(path.read_bytes()) if is_small else (status.st_ino, status.st_ctime_ns)
     except OSError as error:
-        cause = f"cannot read the file: {error.strerror}"
-        raise BadInput(cause, "Check its permissions.", Location(shown(path))) from None
+        raise unreadable("file", path, error) from None
     return _read_version(path, (shown(path), status.st_size, version), is_exact, is_migration)
 
 

@@ -14,8 +14,8 @@ from typing import IO, NamedTuple
 
 from corpus_bench import limits
 from corpus_bench.errors import BadInput, Location
-from corpus_bench.inputs.text import shown
-from corpus_bench.scenario.encodings import CORRECTIONS, codec_for, declared_in
+from corpus_bench.inputs.text import marked_codec, refuse_nul, shown
+from corpus_bench.scenario.encodings import as_postgres_reads, codec_for, declared_in
 
 _PIECE = 1 << 18
 _DUMP = re.compile(r"-- PostgreSQL database (cluster )?dump")
@@ -125,10 +125,8 @@ def _start_of(data: IO[bytes]) -> bytes:
 
 
 def _codec(data: IO[bytes], start: bytes, declared: str | None, where: Location) -> str:
-    # UTF-32 first: its little-endian mark begins with UTF-16's.
-    for codec in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"):
-        if start.startswith("\ufeff".encode(codec)):
-            return codec
+    if marked := marked_codec(start):
+        return marked
     if declared is None or codec_for(declared) == "utf-8":
         return "utf-8"
     try:
@@ -154,12 +152,9 @@ def _decoded(data: IO[bytes], codec: str, name: str) -> Iterator[str]:
             where = Location(name, line + error.object.count(b"\n", 0, error.start))
             remedy = "Save it as UTF-8, or dump with --encoding=UTF8."
             raise BadInput(f"this is not {codec.upper()} text", remedy, where) from None
-        if "\0" in text:
-            where = Location(name, line + text.count("\n", 0, text.index("\0")))
-            cause = "there is a NUL character here, as in a binary file or UTF-16 with no BOM"
-            raise BadInput(cause, "Save it as UTF-8 text.", where)
+        refuse_nul(text, name, line)
         line += text.count("\n")
-        yield text.translate(CORRECTIONS[codec]) if codec in CORRECTIONS else text
+        yield as_postgres_reads(text, codec)
 
 
 def _with_line_feeds(pieces: Iterable[str], ending: str) -> Iterator[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from corpus_bench.authoring.record.wire import Fields
+from corpus_bench.scenario import names
 from corpus_bench.scenario.params import literal
 
-_NAME = r'(?:"(?:[^"]|"")+"|[\w$]++)'
+_NAME = f"(?>{names.IDENTIFIER})"
 _COPY = re.compile(
     rf"""\s*copy\s+(?:binary\s+)?(?P<table>{_NAME}(?:\s*\.\s*{_NAME})*)\s*
     (?P<columns>\((?:{_NAME}|[\s,])*\))?\s*from\s+stdin\b.*?(?P<filter>\bwhere\b.*)?""",
@@ -40,10 +41,7 @@ class BinaryCopy(NamedTuple):
 
     def types(self, by_column: Mapping[str, int]) -> list[int]:
         """In the order of the data. 0 for a column that is not known."""
-        named = [
-            name[1:-1].replace('""', '"') if name[0] == '"' else name.encode().lower().decode()
-            for name in re.findall(_NAME, self.columns)
-        ]
+        named = [names.unquote(name) for name in re.findall(_NAME, self.columns)]
         return [by_column.get(name, 0) for name in named or by_column]
 
     def as_text(self) -> str:

@@ -1,9 +1,10 @@
 """The framing and the fields of Postgres's wire protocol, version 3."""
 
-import codecs
 import struct
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from corpus_bench.scenario.encodings import as_postgres_reads, codec_for
 
 # What a connection's first packet holds in place of a protocol version.
 CANCEL_REQUEST = 80877102
@@ -79,8 +80,11 @@ def sqlstate(error: Message) -> str:
 
 def decode(data: bytes, encoding: str) -> str | None:
     """The text in a client's encoding, as Postgres names it. None if no scenario could hold it."""
-    codec = encoding.replace("SQL_ASCII", "UTF8").replace("WIN", "cp").replace("KOI8", "koi8_")
+    # With SQL_ASCII the server converts nothing, and its own encoding is UTF-8.
+    codec = "utf-8" if encoding == "SQL_ASCII" else codec_for(encoding)
+    if codec is None or b"\0" in data:
+        return None
     try:
-        return None if b"\0" in data else codecs.decode(data, codec)
-    except (LookupError, UnicodeDecodeError):
+        return as_postgres_reads(data.decode(codec), codec)
+    except UnicodeDecodeError:
         return None
