@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.scan import code, listing, run
-from corpus_bench.authoring.scan.findings import find
+from corpus_bench.authoring.scan.findings import find, listed
 from corpus_bench.authoring.scan.live import LiveDatabase
 from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.play.setup import set_up
@@ -103,6 +103,15 @@ def test_a_role_with_no_privilege_gets_every_finding_once(scanned):
     }
 
 
+def test_files_and_a_live_database_give_the_same_listing(database, tmp_path, monkeypatch):
+    write(tmp_path / "schema.sql", "CREATE EXTENSION pg_partman;" + SCHEMA)
+    monkeypatch.setenv("APP_DB", dsn(database, "visitor"))
+    live = in_process("scan", "--dsn-env", "APP_DB", cwd=tmp_path)
+    options = ["--skip-extensions", "pg_cron, pg_partman", "--locale", "sv_SE.UTF-8"]
+    assert in_process("scan", "schema.sql", *options, cwd=tmp_path) == live
+    assert live.out.endswith("\n\n9 findings in 6 tables.\n")
+
+
 def test_a_live_scan_is_one_read_only_transaction_of_catalog_queries(database, scanned):
     lines = (line.partition("statement: ") for line in database.cluster.log())
     log = "".join(after if found else line for line, found, after in lines)
@@ -146,6 +155,9 @@ def test_no_error_holds_any_part_of_the_password(text, database, monkeypatch):
         ([], "either files or a live database"),
         (["postgresql://me:hunter2@127.0.0.1/db"], "name that with --dsn-env"),
         (["--dsn-env", "postgresql://me:hunter2@127.0.0.1/db"], "takes the name of"),
+        (["--dsn-env", "NOT_SET"], "the environment variable NOT_SET is empty or not set"),
+        (["--dsn-env", "APP_DB", "--preset", "supabase"], "Leave out --preset"),
+        (["schema.sql", "--locale", "English"], "--locale: 'English' is not a locale"),
         (["schema.sql", "--seed", "x"], "Add --out DIR"),
     ],
 )
@@ -214,3 +226,15 @@ def test_a_presets_tables_are_listed_only_for_what_the_schema_adds(server, tmp_p
         "storage.objects": ["storage.objects"],
     }
     assert "skips every row" in found["storage.objects"][0].says
+
+
+def test_a_long_list_of_names_is_cut_short():
+    assert listed("abcdef") == "a, b, c, d, e and f"
+    assert listed("abcdefg", "or") == "a, b, c, d, e or 2 more"
+
+
+def test_the_loaders_remedy_names_the_option_once(tmp_path):
+    write(tmp_path / "schema.sql", "CREATE TABLE t (id uuid REFERENCES auth.users)")
+    assert (
+        in_process("scan", "schema.sql", cwd=tmp_path, status=2).err.count("--preset supabase") == 1
+    )

@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from random import Random
 
@@ -16,14 +16,19 @@ from corpus_bench.authoring.database import Database
 from corpus_bench.authoring.scan import patterns, run
 from corpus_bench.authoring.scan.destination import Destination
 from corpus_bench.authoring.scan.pairs import scenario_files
+from corpus_bench.authoring.scan.proving import Prover
 from corpus_bench.authoring.scan.scratch import Scratch
 from corpus_bench.authoring.scan.shapes import find_pair
 from corpus_bench.authoring.scan.trials import NoPair
-from corpus_bench.errors import BadInput
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.system.waiting import wait_until
-from support import COMMAND, corpus_bench, run_cells, write
+from support import COMMAND, corpus_bench, in_process, run_cells, write
 
 HARD = Path(__file__).with_name("hard.sql")
+END_OTHER_SESSIONS = """
+SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+WHERE datname = current_database() AND pid <> pg_backend_pid()
+"""
 SHOP = """
 CREATE TABLE customers (id integer PRIMARY KEY);
 CREATE TABLE orders (customer integer NOT NULL REFERENCES customers ON DELETE CASCADE);
@@ -120,6 +125,10 @@ def test_made_up_text_matches_its_pattern(pattern):
     assert re.search(pattern, patterns.matching(pattern, Random(0)))
 
 
+def test_a_pattern_that_only_postgres_reads_is_tried_as_it_is():
+    assert patterns.matching(r"\mword\M", Random(0)) == r"\mword\M"
+
+
 def test_a_second_scan_gives_the_same_bytes_and_replaces_nothing(tmp_path, server, workspace):
     schema = write(tmp_path / "schema.sql", SHOP)
 
@@ -144,15 +153,84 @@ def test_a_second_scan_gives_the_same_bytes_and_replaces_nothing(tmp_path, serve
 
 def test_a_schema_that_no_scenario_could_reach_is_copied_once(tmp_path):
     migrations = write(tmp_path / "far" / "db" / "1.sql", SHOP).parent
+    write(migrations / "more.pgsql", "SELECT 1")
     out, project = tmp_path / "project" / "out", tmp_path / "project"
     destination = Destination(out, [migrations], project)
     assert destination.schema_paths() == ["../schema/db"]
     destination.write({"one": {"setup.sql": ""}})
     assert files_in(out / "schema") == files_in(tmp_path / "far")
+    write(migrations / ".env.sql", "")
+    write(migrations / "notes.txt", "")
     assert Destination(out, [migrations], project).write({"two": {"setup.sql": ""}}) == 1
     write(migrations / "2.sql", "DROP TABLE orders")
     with pytest.raises(BadInput, match="this differs"):
         Destination(out, [migrations], project)
+
+
+def test_files_and_globs_are_copied_apart(tmp_path):
+    paths = [write(tmp_path / "a/1.sql", SHOP), write(tmp_path / "b/1.sql", "").with_name("*.sql")]
+    destination = Destination(tmp_path / "out", paths, None)
+    assert destination.schema_paths() == ["../schema/1/1.sql", "../schema/2/*.sql"]
+    assert destination.copied == {"1/1.sql": paths[0], "2/1.sql": tmp_path / "b/1.sql"}
+
+
+def test_a_copy_that_would_load_in_another_order_is_refused(tmp_path):
+    # Supabase goes by name, and it is known by its folder.
+    write(tmp_path / "supabase/migrations/10_first.sql", "CREATE TABLE t ()")
+    write(tmp_path / "supabase/migrations/2_second.sql", "ALTER TABLE t ADD n real")
+    (project := tmp_path / "project").mkdir()
+    ran = in_process("scan", "../supabase/migrations", "--out", "made", cwd=project, status=2)
+    assert "a copy of it would not load as it does. Run scan in the schema's own" in ran.err
+    assert not list(project.iterdir())
+
+
+def test_a_pair_is_written_only_if_it_holds_when_it_is_played(tmp_path):
+    # The search tries a write late in a transaction, and a scenario's agent sends it alone.
+    write(
+        tmp_path / "schema.sql",
+        """
+        CREATE TABLE t (id int PRIMARY KEY, r real);
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+          IF transaction_timestamp() = statement_timestamp() THEN RAISE 'sent alone'; END IF;
+          RETURN NEW;
+        END $$;
+        CREATE TRIGGER refuse BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION refuse();
+        """,
+    )
+    ran = in_process("scan", "schema.sql", "--out", "made", cwd=tmp_path)
+    assert (
+        "    No pair: the pair that was made up did not hold when played: sent alone\n" in ran.out
+    )
+    assert ran.out.endswith("2 findings in 1 table. 0 gave a proved pair.\n")
+    assert ran.err.endswith("Wrote no new scenario in made.\n")
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_false_report_is_a_disproof_and_a_lost_server_is_not(server, workspace):
+    def disproof(name, sql):
+        entry = {"title": "A", "diverges": False, "steps": [{"agent": sql}]}
+        text = json.dumps(entry | {"report": {"summary": "Nothing."}})
+        return prover.submit({name: {"scenario.yml": text, "setup.sql": SHOP}}).result()
+
+    with ExitStack() as cleanup:
+        prover = Prover(server, workspace, 1, cleanup)
+        assert "public.customers: insert 1" in disproof("false", "INSERT INTO customers VALUES (1)")
+        with pytest.raises(EnvironmentFailed, match="a pair could not be played: the runner lost"):
+            disproof("lost", END_OTHER_SESSIONS)
+
+
+def test_a_scan_that_loses_its_server_says_so(server, tmp_path):
+    def scan():
+        with (
+            run.load(Database([write(tmp_path / "schema.sql", SHOP)]), server) as loaded,
+            closing(Scratch(loaded.login, loaded.tables)) as scratch,
+            scratch.transaction(),
+            scratch.undone(),
+        ):
+            scratch.run("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    with pytest.raises(EnvironmentFailed, match="scan lost its server: terminating connection"):
+        scan()
 
 
 @pytest.mark.system

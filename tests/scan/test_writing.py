@@ -39,6 +39,22 @@ def test_sql_is_a_block_and_counts_are_on_one_line():
     )
 
 
+def test_long_prose_is_folded():
+    story = " ".join(["word"] * 30)
+    assert scenario_yaml({"story": story}) == f"story: >-\n  {story[:94]}\n  {story[95:]}\n"
+
+
+def test_an_id_must_be_a_name(tmp_path):
+    with pytest.raises(BadInput, match=r"'\.\./up' cannot be a scenario's id"):
+        write_scenarios(tmp_path, {"../up": FILES})
+
+
+def test_a_folder_that_only_looks_like_a_draft_is_left_alone(tmp_path):
+    (notes := tmp_path / ".corpus-bench-scenario-notes").mkdir()
+    written = write_scenarios(tmp_path, {"first": FILES})
+    assert sorted(tmp_path.iterdir()) == [notes, *written]
+
+
 def test_one_taken_id_stops_them_all(tmp_path):
     (tmp_path / "second").symlink_to("nowhere")
     with pytest.raises(BadInput, match="already exists"):

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from corpus_bench.scenario import lexer
+from corpus_bench.scenario import lexer, names
 
-_NAME = r'(?:"(?:[^"]|"")+"|[^\W\d][\w$]*)'
+_NAME = f"(?:{names.IDENTIFIER})"
 _CALL = re.compile(rf"(?:({_NAME})\.)?({_NAME})\s*\(")
 _WRITE = re.compile(
     rf"\b(?:insert\s+into|update|delete\s+from|merge\s+into|truncate(?:\s+table)?)\s+(?:only\s+)?"
@@ -109,4 +109,5 @@ def may_act_by_chance(code: str) -> bool:
 
 
 def _unquoted(name: str) -> str:
-    return name[1:-1].replace('""', '"') if name.startswith('"') else name.lower()
+    """A schema that is not given stays empty."""
+    return name and names.unquote(name)

@@ -10,12 +10,14 @@ from corpus_bench.errors import BadInput, Location
 from corpus_bench.inputs.text import shown
 from corpus_bench.scenario.corpus import locate
 from corpus_bench.scenario.listing import is_scenario
+from corpus_bench.scenario.migrations import is_sql
 from corpus_bench.scenario.sql_files import Reach, is_inside
 
 # The folder beside the scenarios that holds a copy of the schema, where they need one.
 COPY = "schema"
 
-_SCHEMA_ENDINGS = (".sql", ".gz", ".dat", ".lz4", ".zst", ".toc", "_journal.json", "_lock.toml")
+# What a folder of migrations, or a dump that is a folder, holds beside its SQL.
+_OTHER_PARTS = (".gz", ".dat", ".lz4", ".zst", ".toc", "_journal.json", "_lock.toml")
 
 
 class Destination:
@@ -77,7 +79,8 @@ def _files(path: Path) -> Iterator[Path]:
         yield path
     for file in sorted(path.rglob("*")):
         is_hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if file.name.lower().endswith(_SCHEMA_ENDINGS) and file.is_file() and not is_hidden:
+        is_part = is_sql(file) or file.name.lower().endswith(_OTHER_PARTS)
+        if is_part and file.is_file() and not is_hidden:
             yield file
 
 

@@ -80,12 +80,10 @@ def _files(keys: Mapping[str, Any], attempt: Attempt, claim: Effect) -> Files:
             "implies": list(write.checks),
         },
     }
-    files = {
-        "scenario.yml": scenario_yaml(entry, "Written by `corpus-bench scan`. Edit it freely.")
+    return {
+        "scenario.yml": scenario_yaml(entry, "Written by `corpus-bench scan`. Edit it freely."),
+        "setup.sql": "".join(f"{statement};\n" for statement in attempt.setup),
     }
-    if attempt.setup:
-        files["setup.sql"] = "".join(f"{statement};\n" for statement in attempt.setup)
-    return files
 
 
 def _one_line(text: str) -> str:

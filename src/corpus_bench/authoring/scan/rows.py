@@ -135,7 +135,7 @@ class Rows:
 
     def count(self, table: Table, values: Values) -> int:
         query = f"SELECT count(*) FROM {table.name} WHERE {where(table, values)}"
-        return int(self._scratch.run(query)[0][0]) if table.holds_rows else 0
+        return int(self._scratch.run(query)[0][0])
 
     def draw(
         self, table: Table, column: Column, style: Style | None = None, random: Random | None = None
@@ -154,8 +154,6 @@ class Rows:
 
     def _make(self, row: _Draft, *, shared: bool = False, keep: bool = True) -> Row:
         table, depth = row.table, len(self._stack)
-        if not table.holds_rows:
-            raise NoRow(f"{table.name} keeps its rows elsewhere")
         if depth > _DEEPEST:
             raise NoRow(f"the keys of {table.name} lead through more than {_DEEPEST} tables")
         referring = referring_keys(table)
@@ -270,7 +268,7 @@ class Rows:
 
     def _existing(self, table: Table, needed: Sequence[str], given: Values) -> Row | None:
         """One of the schema's own rows, for a table that is full, unless its key may be random."""
-        if not table.holds_rows or any(table.columns[n].type.category in "DU" for n in needed):
+        if any(table.columns[n].type.category in "DU" for n in needed):
             return None
         listed = ", ".join(f"{quote(name)}::text" for name in needed)
         found = self._scratch.run(

@@ -1,9 +1,10 @@
 """One scan: load the schema, list its findings and, if asked to, write their pairs."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psycopg
 
@@ -18,7 +19,7 @@ from corpus_bench.authoring.scan.scratch import Scratch
 from corpus_bench.authoring.scan.shapes import find_pair
 from corpus_bench.authoring.scan.trials import NoPair
 from corpus_bench.authoring.writing import Files, write_scenarios
-from corpus_bench.errors import EnvironmentFailed
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.play.setup import set_up
 from corpus_bench.postgres.connection import first_line
 from corpus_bench.postgres.server import Login, Server
@@ -70,7 +71,8 @@ def write_pairs(
     with ExitStack() as cleanup:
         prover = Prover(schema.server, workspace, jobs or min(os.cpu_count() or 1, _JOBS), cleanup)
         if destination.copied:
-            write_scenarios(prover.corpus, {COPY: destination.copied})
+            (copy,) = write_scenarios(prover.corpus, {COPY: destination.copied})
+            _require_same(schema.database, [copy / name for name in destination.schema_paths()])
         trial_keys = schema.database.scenario_keys(destination.schema_paths(prover.corpus))
         scratch = cleanup.enter_context(closing(Scratch(schema.login, schema.tables)))
         proofs = {}
@@ -94,6 +96,13 @@ def write_pairs(
                 finding.scenario = next(iter(files))
                 proved |= files
     return destination.write(proved)
+
+
+def _require_same(database: Database, copy: Sequence[Path]) -> None:
+    """The order of migrations can hang on where they lie, and a link among them is not followed."""
+    if Database(copy).scenario().schema_digest != database.scenario().schema_digest:
+        cause = "the schema lies outside the project, and a copy of it would not load as it does"
+        raise BadInput(cause, "Run scan in the schema's own repository, or scan a dump of it.")
 
 
 def _require_room(destination: Destination, pair: dict[str, Files]) -> None:

@@ -39,7 +39,9 @@ def find_pair(finding: Finding, scratch: Scratch, seed: str) -> Pair:
             _require_stable(policy.name, policy.code)
         pair = provoke_policies(trials, table)
     elif isinstance(cause, ForeignKey):
-        pair = _first_pair(trials, _through_key(scratch, cause, finding.kind == "cascade"))
+        if not (shapes := list(_through_key(scratch, cause, finding.kind == "cascade"))):
+            raise NoPair("the key that it refers to is computed, so no write sets it.")
+        pair = _first_pair(trials, shapes)
     elif isinstance(cause, Column):
         pair = _first_pair(
             trials, (partial(_lossy, table, cause, op) for op in ("update", "insert"))
@@ -106,6 +108,8 @@ def _with_children(
     needed = key.parent_columns
     others = rows.add_some(random.randint(1, 3), parent, wanted=needed, shared=True)
     target = rows.add_or_take(parent, needed)
+    # In a full table the target is one of the others.
+    others = [row for row in others if row.at(needed) != target.at(needed)]
     sibling = next(iter(rows.add_some(1, parent, wanted=needed) or others), None)
     if "set default" in (key.on_delete, key.on_update):
         _add_default_parent(rows, parent, child, key)
