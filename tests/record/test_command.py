@@ -1,5 +1,6 @@
 """The command as it is typed: where it writes, how it ends, and what it never leaves behind."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -7,7 +8,8 @@ import sys
 import pytest
 
 import processes
-from corpus_bench.errors import BadInput
+from corpus_bench.config import Project
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.system.waiting import wait_until
 from support import COMMAND, corpus_bench, in_process, write
 
@@ -78,6 +80,7 @@ def test_an_interrupted_recording_leaves_no_file_and_no_process(tmp_path):
         (["false"], "exited with status 1.*--allow-failure"),
         ("connect().execute('CREATE EXTENSION vector')", "add `--extensions vector`"),
         ("connect().execute('SELECT %s', ['x' * 2**20])", "more than the 1 MiB"),
+        ("connect().execute('--' + 'x' * 2**24)", "more than the 1 MiB"),
     ],
 )
 def test_a_command_that_gives_no_scenario_leaves_nothing(record, tmp_path, program, said):
@@ -102,8 +105,66 @@ def test_a_connection_that_is_not_postgres_or_has_no_password_gets_nowhere(recor
         with socket.create_connection((os.environ["PGHOST"], int(os.environ["PGPORT"]))) as web:
             web.sendall(b"GET ")
             assert web.recv(1) == b""
+        with socket.socket(fileno=os.dup((db := connect()).pgconn.socket)) as garbled:
+            garbled.sendall(b"Q" + bytes(4))
+            garbled.settimeout(120)
+            assert garbled.recv(1) == b""
         with fails():
             connect(password="wrong").execute("DELETE FROM orders")
         connect().execute("SELECT 1")
     """)
     assert (made.written, made.changes, made.notes) == ([{"agent": "SELECT 1;"}], {}, [])
+
+
+def test_a_script_with_no_first_line_cannot_be_run(record, tmp_path):
+    script = write(tmp_path / "job", "echo", executable=True)
+    with pytest.raises(BadInput, match=r"Exec format error\. If it is a script, check its #! line"):
+        record([str(script)])
+
+
+def test_a_program_that_ends_our_sessions_is_told_so(record, tmp_path):
+    program = """
+        connect().execute(
+            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
+    """
+    with pytest.raises(EnvironmentFailed, match=r"lost the database.*end sessions other than its"):
+        record(program)
+    assert not (tmp_path / "scenarios").exists()
+
+
+def test_a_program_on_a_terminal_stays_in_our_group_and_reads_from_it(record):
+    keyboard, terminal = os.openpty()
+    stdin = os.dup(0)
+    try:
+        os.dup2(terminal, 0)
+        os.write(keyboard, b"SELECT 7\n")
+        made = record(f"assert os.getpgrp() == {os.getpgrp()}; connect().execute(input())")
+    finally:
+        os.dup2(stdin, 0)
+        for descriptor in (keyboard, terminal, stdin):
+            os.close(descriptor)
+    assert made.written == [{"agent": "SELECT 7;"}]
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--locale", "English"], "--locale: 'English' is not a locale. Write a language"),
+        (["--schema", "../db"], "../db: a scenario could not name this, since it lies outside"),
+        (["--setup", "../db/old.sql"], "old.sql: a scenario could not name this"),
+    ],
+)
+def test_what_no_scenario_could_say_is_refused_before_the_program_runs(tmp_path, options, said):
+    write(tmp_path / "db/old.sql", "").write_bytes("SELECT 1".encode("utf-16"))
+    (project := tmp_path / "project").mkdir()
+    ran = in_process("record", "x", *options, "--", "touch", "ran", cwd=project, status=2)
+    assert (said in ran.err, names_in(project)) == (True, []), ran.err
+
+
+def test_the_config_that_is_suggested_works_from_any_folder(tmp_path):
+    config = write(tmp_path / "ci/corpus-bench.yml", "version: 1.0.0\nscenarios: [.]\n")
+    ran = in_process("new", "mine", "--corpus", "a, #b", "--config", config, cwd=tmp_path)
+    config.write_text(ran.out.partition("corpus-bench.yml:\n")[2])
+    assert [scenario.id for scenario in Project.load(config).scenarios()] == ["mine"]

@@ -53,14 +53,16 @@ def test_settings_and_users_follow_their_connections(record, replayed):
             db.execute("INSERT INTO t VALUES (1)")
             db.execute("INSERT INTO public.who DEFAULT VALUES")
         first.execute("SET search_path = a")
+        second.execute("RESET search_path")
         first.execute("RESET ALL")
-        first.execute("INSERT INTO t VALUES (1)")
+        for db in (second, first):
+            db.execute("INSERT INTO t VALUES (1)")
         connect(dbname="postgres").execute("CREATE TABLE elsewhere ()")
         """,
         TWO_SCHEMAS,
     )
     inserted = {table: counts["insert"] for table, counts in made.changes.items()}
-    assert inserted == {'"b c".t': 3, "a.t": 2, "public.t": 4, "public.who": 8}
+    assert inserted == {'"b c".t': 3, "a.t": 2, "public.t": 5, "public.who": 8}
     assert made.difference == ""
     assert [note.split()[0] for note in made.notes] == ["Left", "Several"]
     assert "elsewhere" not in made.text
