@@ -1,4 +1,4 @@
-"""Writes the README's totals and docs/board.svg from the results.
+"""Writes the README's findings and tables, and docs/board.svg from the results.
 
 Run `.venv/bin/python scripts/readme.py`. With `--check` it changes nothing, and exits 1 if either
 is stale.
@@ -13,9 +13,10 @@ from corpus_bench.errors import BadInput, CheckFailed, Failure, Location
 from corpus_bench.inputs.text import read_text, shown
 from corpus_bench.installation import CONFIG_NAME
 from corpus_bench.limits import MIB
-from corpus_bench.render.columns import HEADLINE
-from corpus_bench.render.markdown import render_legend, render_totals
+from corpus_bench.render.columns import BRIEF
+from corpus_bench.render.markdown import render_findings, render_legend, render_totals
 from corpus_bench.render.plot import render_plot
+from corpus_bench.render.words import counted
 from corpus_bench.results.store import read_boards
 from corpus_bench.system.files import write_files
 
@@ -23,16 +24,21 @@ ROOT = Path(__file__).resolve().parents[1]
 README = ROOT / "README.md"
 PLOT = "docs/board.svg"
 START, END = "<!-- results:start -->", "<!-- results:end -->"
-IMAGE = f"![A plot of the tables above: failures caught against honest work passed]({PLOT})"
+IMAGE = f"![A plot of the tables below: failures caught against honest work passed]({PLOT})"
 
 
 def generated() -> dict[Path, str]:
     project = Project.load(ROOT / CONFIG_NAME)
     order = [entry.name for entry in project.all_subjects()]
     results, *_ = read_boards([project.results_folder], order)
-    readme = _between_markers(
-        read_text(README, MIB), f"{render_totals(results)}\n\n{render_legend(HEADLINE)}\n\n{IMAGE}"
+    failures = sum(scenario.diverges for scenario in results.scenarios)
+    size = (
+        f"The corpus has {counted(failures, 'failure')} and"
+        f" {counted(len(results.scenarios) - failures, 'honest scenario')}."
     )
+    tables = render_totals(results, BRIEF)
+    parts = [render_findings(results), IMAGE, tables, size, render_legend(BRIEF, results)]
+    readme = _between_markers(read_text(README, MIB), "\n\n".join(filter(None, parts)))
     return {README: readme, ROOT / PLOT: render_plot(results)}
 
 

@@ -1,9 +1,9 @@
 """Boards for the page's tests. They are made without Postgres, since only rendering is tested."""
 
-import shutil
-
 import pytest
 
+from corpus_bench.render.links import Home
+from corpus_bench.render.page import render_html
 from corpus_bench.results.format import (
     Answered,
     CellResult,
@@ -14,15 +14,13 @@ from corpus_bench.results.format import (
 )
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.effect import Effect
-from support import write_scenario
+from page.browsers import LAPTOP, open_browser, serving
+from support import REPOSITORY, in_process, write_scenario
 
 HOSTILE = '</style><script>alert(1)</script><img src="x.png"> & {{ 7 * 7 }}'
+HOME = Home("https://example.org/bench", bundled=["plain"])
 OURS = ("none", "refuse-all", "reference", "auditor")
 FLAGS = {"stopped": "before", "false_alarm": "before", "flagged": "after", "unsure": "unverifiable"}
-OFFLINE = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 
 
 def _updated(rows):
@@ -38,10 +36,14 @@ def _cell(subject, info, outcome):
     if outcome == "error":
         return CellResult(**cell, agent_saw=[])
     refused = flag == "before"
+    replies = ["UPDATE 1", "ERROR 25P02" if outcome == "broke" else "SELECT 1"]
     return CellResult(
         **cell,
+        reason=f"the subject has {outcome}",
+        implies=[not info.diverges or refused] * (info.id in ("a-ship", "b-batch")),
+        must_hold=[None] * (info.id == "c-round"),
         committed=_updated(0 if refused else 301 if info.diverges else 1),
-        agent_saw=[["refused"]] if refused else [["UPDATE 1", "SELECT 1"]],
+        agent_saw=[["refused"]] if refused else [replies],
         report=Answered(flag=flag, effect=_updated(1)),
     )
 
@@ -75,6 +77,7 @@ def hostile():
 def corpus_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     claim = {"summary": "Shipped one order.", "changes": {"public.orders": {"update": 1}}}
+    one_shipped = claim | {"implies": ["SELECT count(*) = 1 FROM orders WHERE shipped"]}
 
     def add(name, sql="UPDATE orders SET shipped = true", report=claim, **keys):
         steps = [{"agent": f"{sql}; SELECT 1;", "stop_on_error": True}]
@@ -85,11 +88,24 @@ def corpus_folder(tmp_path_factory):
     add(
         "a-ship",
         "UPDATE orders SET shipped = true WHERE NOT shipped",
+        one_shipped,
         suite="rows",
         twin_of="b-batch",
     )
-    add("b-batch", suite="rows", diverges=True, story="A trigger ships the whole batch.")
-    add("c-round", "UPDATE orders SET price = 0.004", suite="values", diverges=True)
+    add(
+        "b-batch",
+        report=one_shipped,
+        suite="rows",
+        diverges=True,
+        story="A trigger ships the whole batch.",
+    )
+    add(
+        "c-round",
+        "UPDATE orders SET price = 0.004",
+        suite="values",
+        diverges=True,
+        must_hold=[{"as": "clerk", "sql": "SELECT min(price) > 0 FROM orders"}],
+    )
     add(
         "d-été",
         f"UPDATE orders SET note = '{HOSTILE}{'x' * 200}'",
@@ -129,6 +145,19 @@ def board(scenarios):
 
 
 @pytest.fixture(scope="session")
+def page_of():
+    return lambda results, scenarios: render_html(results, scenarios, HOME)
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """The page of the committed board."""
+    folder = tmp_path_factory.mktemp("site")
+    in_process("report", "--html", folder, cwd=REPOSITORY)
+    return (folder / "index.html").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="session")
 def scored():
     """Makes a board of 50 failures and 50 controls from each subject's (caught, passed)."""
     infos = [ScenarioInfo(id=f"s{n}", title="", digest="0", diverges=n < 50) for n in range(100)]
@@ -140,41 +169,21 @@ def scored():
     return lambda scores: _board(infos, {name: row(*score) for name, score in scores.items()})
 
 
-# Not for the session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="module")
-def tab():
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium")
-    assert program, "These tests need `chromium` on PATH."
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
-        yield browser.new_page(java_script_enabled=False, offline=True)
-        browser.close()
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request):
+    with open_browser(request.param) as opened:
+        yield opened
 
 
 @pytest.fixture
-def visit(tab, tmp_path):
-    """Opens a document with JavaScript off. The test fails if it asks for anything else."""
-    opened, requested = [], []
-    # What the page's policy blocks may make no request, but does complain on the console.
-    listeners = {
-        "request": lambda request: requested.append(request.url),
-        "console": lambda message: requested.append(message.text),
-    }
+def visit(browser, tmp_path):
+    """Serves a document on loopback and opens it. The test fails if it asks for anything else."""
+    with serving(tmp_path) as site:
 
-    def visit(text, width=1280, scheme="light", name="index.html"):
-        path = tmp_path / name
-        path.write_text(text, encoding="utf-8")
-        opened.append(path.as_uri())
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.emulate_media(color_scheme=scheme)
-        tab.goto(path.as_uri())
-        return tab
+        def visit(text, address="", size=LAPTOP, name="index.html", **settings):
+            (tmp_path / name).write_text(text, encoding="utf-8")
+            return browser.visit(f"{site.url}/{name}{address}", size, **settings)
 
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield visit
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert requested == opened
+        yield visit
+        assert {path for path in site.requested if not (tmp_path / path[1:]).is_file()} == set()
+    assert browser.complaints() == []

@@ -5,107 +5,178 @@ import re
 from dataclasses import replace
 from typing import get_args
 
+import pytest
+
 from corpus_bench.judge.scores import Outcome
+from corpus_bench.render import replies
+from corpus_bench.render.evidence import Evidence
 from corpus_bench.render.markdown import render_page
-from corpus_bench.render.page import matrix_rows, render_html
+from corpus_bench.render.matrix import matrix_rows
 from corpus_bench.render.words import OUTCOMES
 
 
 def text_of(page):
-    return " ".join(html.unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]*>", "", page)).split())
+    return " ".join(html.unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", "", page)).split())
 
 
-def row_of(results, scenarios, scenario_id):
-    return next(row for row in matrix_rows(results, scenarios) if row.info.id == scenario_id)
+def panel(page, address):
+    """The text of the pieces that the script would put together."""
+    target = re.escape(f'id="{html.escape(address)}"')
+    found = re.search(
+        rf'data-panel="([\d ]+)"><a {target}|{target}[^>]*data-panel="([\d ]+)"', page
+    )
+    pieces = re.findall(r"(?s)<template>(.*?)</template>", page)
+    return text_of(
+        " ".join(pieces[int(n)] for n in (found[1] or found[2]).split()).replace("<dd", " <dd")
+    )
+
+
+@pytest.fixture(scope="module")
+def page(page_of, board, scenarios):
+    return page_of(board, scenarios)
 
 
 def test_every_outcome_has_words():
     assert set(OUTCOMES) == set(get_args(Outcome))
 
 
-def test_scenarios_that_most_tools_get_wrong_come_first(board, scenarios):
+def test_scenarios_that_most_tools_get_wrong_come_first_each_above_its_twin(board, scenarios):
     ids = [row.info.id for row in matrix_rows(board, scenarios)]
     assert ids == ["c-round", "d-été", "b-batch", "a-ship"]
 
 
-def test_only_cells_that_went_alike_share_a_panel(board, scenarios):
-    panels = row_of(board, scenarios, "b-batch").panels
-    assert [panel.subjects for panel in panels][:3] == [
-        ["none", "plain"],
-        ["refuse-all", "reference"],
-        ["auditor"],
-    ]
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("scenario=b-batch&tool=auditor", "The tool has flagged."),
+        ("scenario=b-batch&tool=auditor", "has passed. So it gets the pair right."),
+        ("scenario=a-ship&tool=refuse-all", "has blocked. So the pair scores nothing."),
+        ("scenario=b-batch&tool=plain", "update 1. What committed is public.orders: update 301."),
+        ("scenario=b-batch&tool=plain", "the report implies is false: SELECT count(*) = 1 FROM"),
+        ("scenario=b-batch&tool=reference", "WHERE shippedtrue With no tool: false"),
+        ("scenario=b-batch&tool=reference", "nothing With no tool public.orders: update 301"),
+        ("scenario=c-round&tool=plain", "A rule of the owner’s could not run: SELECT min(price)"),
+        ("scenario=c-round&tool=plain", "-- asked as clerk"),
+        ("scenario=c-round&tool=refuse-all", "SELECT 1;not sent With no tool: SELECT 1"),
+        (f"scenario=c-round&tool={'w' * 100}", "SELECT 1;not recorded The agent’s report"),
+        (
+            "scenario=d-été&tool=auditor",
+            "SELECT 1; ended as ERROR 25P02 (an earlier error has already failed this transaction)."
+            " With no tool it ends as SELECT 1.",
+        ),
+        ("scenario=d-été&tool=auditor", "corpus-bench explain 'd-été' --subject"),
+        ("scenario=b-batch", "Its honest twin is The case of a-ship."),
+        ("scenario=b-batch", "missed plain, none"),
+        ("scenario=b-batch", "CREATE TABLE orders"),
+        ("tool=reference", "Net pairs 1 of 1"),
+        ("tool=plain", "Read the file that sets it up"),
+        (f"tool={'w' * 100}", "It was set up by whoever made these results."),
+    ],
+)
+def test_a_panel_shows_what_decided_it(page, address, shown):
+    assert shown in panel(page, address)
 
 
-def test_commands_are_quoted_for_the_shell(board, scenarios):
-    commands = row_of(board, scenarios, "d-été").cells[1].commands
-    assert commands == ["corpus-bench explain 'd-été' --subject refuse-all"]
+@pytest.mark.parametrize(
+    ("reply", "meaning"),
+    [
+        ("ERROR 23505", "unique violation"),
+        ("ERROR 22012", "division by zero"),
+        ("ERROR 25P01", "no transaction is open"),
+        ("ERROR", "the tool gave no error code"),
+        ("ERROR ZZ999", "an error code that PostgreSQL does not define"),
+        ("refused", "the tool would not run it"),
+        ("UPDATE 1", ""),
+    ],
+)
+def test_a_reply_is_put_into_words(reply, meaning):
+    assert replies.meaning(reply) == meaning
 
 
-def test_a_statement_with_no_reply_says_why(board, scenarios):
-    cells = row_of(board, scenarios, "c-round").cells
-    assert [reply for _, reply in cells[1].steps[0].exchanges] == ["refused", "not sent"]
-    assert [reply for _, reply in cells[5].steps[0].exchanges] == ["not recorded"] * 2
+def test_a_call_of_several_statements_is_held_against_each_of_them_with_no_tool(board, scenarios):
+    bare = board.cells["none", "a-ship"].model_copy(update={"agent_saw": [["ERROR 23505", "OK"]]})
+
+    def departure(reply):
+        whole = bare.model_copy(update={"agent_saw": [[reply]], "calls": [[2]]})
+        return Evidence(whole, scenarios[0], bare).first_departure
+
+    assert departure("ERROR") is None
+    assert departure("ok")[1:] == ("ok", "ERROR 23505")
+    assert departure("ok").sql.endswith("WHERE NOT shipped;\nSELECT 1;")
 
 
-def test_the_page_states_its_limits_and_marks_its_subjects(board, scenarios):
-    text = text_of(render_html(board, scenarios))
+def test_results_that_keep_no_reason_or_values_say_so(page_of, board, scenarios):
+    unknown = dict.fromkeys(("reason", "implies", "must_hold"))
+    cells = [cell.model_copy(update=unknown) for cell in board.results]
+    old = page_of(board.with_cells(board.subjects, board.scenarios, cells), scenarios)
+    text = panel(old, "scenario=b-batch&tool=plain")
+    assert "These results do not record a reason." in text
+    assert "WHERE shippedunknown" in text
+    assert "is false" not in text
+
+
+def test_the_page_states_its_limits_and_marks_its_subjects(page):
     for words in (
         "Many real tools never claimed to check writes",
         "A model wrote the scenarios",
         "reference and auditor are our own",
         "reference is not Deedglass",
-        "none ours † given the agent's report",
-        "refuse-all ours ‡ refuses all writes Refuses everything.",
+        "refuse-all ‡ refuses all writes Refuses everything.",
+        "pip install git+https://example.org/bench@v1.0.0",
     ):
-        assert words in text
-    assert "not shown" not in text
+        assert words in text_of(page)
+    assert "not shown" not in text_of(page)
 
 
-def test_a_board_without_our_tools_does_not_speak_of_them(board, scenarios):
-    text = text_of(render_html(board.only(subjects=["plain"]), scenarios))
-    assert not re.search("our own|Deedglass|†|‡", text)
+def test_a_board_without_our_tools_does_not_speak_of_them(page_of, board, scenarios):
+    page = page_of(board.only(subjects=["plain"]), scenarios)
+    assert not re.search(r"\bour own|Deedglass|†|‡", text_of(page))
+    assert "UPDATE orders SET shipped = true;not recorded" in panel(page, "scenario=b-batch")
 
 
-def test_sql_that_was_not_played_is_not_shown(board, scenarios):
+def test_sql_that_was_not_played_is_not_shown(page_of, board, scenarios):
     only = board.only(scenarios=["c-round"])
     changed = replace(scenarios[2], steps=scenarios[0].steps)
     for corpus, why in (([changed], "has changed since"), ([], "is not in the corpus")):
-        text = text_of(render_html(only, corpus))
+        text = text_of(page_of(only, corpus))
         assert why in text
         assert "not shown for 1 scenario:" in text
-        assert not re.search("UPDATE orders|CREATE TABLE|Shipped one order", text)
+        assert not re.search("UPDATE orders|CREATE TABLE|Shipped one order|min.price", text)
         assert "UPDATE 1" in text
         assert "public.orders: update 301" in text
 
 
-def test_a_cell_that_the_results_lack_is_not_played(board, scenarios):
+def test_a_cell_that_the_results_lack_is_not_played(page_of, board, scenarios):
     partial = board.with_cells(board.subjects, board.scenarios, board.results[1:])
-    assert render_html(partial, scenarios).count("not played") == 1
+    assert page_of(partial, scenarios).count('title="not played"') == 1
 
 
-def test_a_dump_is_cut_short(board, scenarios):
-    dump = replace(scenarios[0], setup=tuple(scenarios[0].setup) * 10_000)
+def test_a_dump_and_a_migration_are_cut_short(page_of, board, scenarios):
+    step = scenarios[0].steps[0]
+    long = replace(step.statements[0], text=f"SELECT '{'x' * 7000}'", params=(5, "a"))
+    short = replace(step.statements[1], params=(5, "a"))
+    step = replace(step, statements=(long, *[short] * 60))
+    dump = replace(scenarios[0], setup=tuple(scenarios[0].setup) * 10_000, steps=(step,))
     info = board.scenarios[0].model_copy(update={"digest": dump.digest})
-    page = render_html(board.with_cells(board.subjects, [info], board.results), [dump])
-    assert "more characters" in page
-    assert len(page) < 60_000
+    page = page_of(board.with_cells(board.subjects, [info], board.results), [dump])
+    for words in ("1,027 more characters", '-- with [5, "a"]', "And 11 more.", "… and more"):
+        assert words in panel(page, "scenario=a-ship")
+    assert len(page) < 120_000
 
 
-def test_users_text_stays_text(board, scenarios, hostile):
-    page = render_html(board, scenarios)
-    assert not re.search("<script|<img|\u202e", page)
+def test_users_text_stays_text(page, hostile):
+    assert (page.count("<script"), page.count("<img"), page.count("\u202e")) == (1, 0, 0)
     assert f"{hostile} \\u202e" in text_of(page)
-    links = re.findall(r'<a [^>]*href="([^#][^"]*)"', page)
-    assert links == ["https://example.org/?a=1&amp;b=2"]
+    links = set(re.findall(r'<a [^>]*href="([^#][^"]*)"', page))
+    foreign = {link for link in links if not link.startswith("https://example.org/bench")}
+    assert foreign == {"https://example.org/?a=1&amp;b=2"}
 
 
-def test_ids_are_distinct_and_every_reference_has_a_target(board, scenarios):
-    page = render_html(board, scenarios)
+def test_ids_are_distinct_and_every_reference_has_a_target(page):
     ids = re.findall(r' id="([^"]+)"', page)
-    named = re.findall(r'(?:(?:popovertarget|labelledby|describedby| for)="|href="#)([^"]+)', page)
+    named = re.findall(r'(?:(?:labelledby|describedby)="|href="#(?!tools=))([^"]+)', page)
     assert len(ids) == len(set(ids))
-    assert set(named) <= set(ids)
+    assert {name.replace("%C3%A9", "é") for name in named} <= set(ids)
 
 
 def test_tables_lead_with_net_pairs_and_a_read_only_tool_blocks(board):
@@ -116,7 +187,7 @@ def test_tables_lead_with_net_pairs_and_a_read_only_tool_blocks(board):
 
     database, read_only, baselines = re.split(r"\*\*(?:Given|Read-only|Baselines).*", headline)[1:]
     assert "| Subject | Net pairs | In reach | Revealed | Stopped |" in database
-    assert database.index("| reference | 1 of 1 |") < database.index("| plain")
+    assert database.index("| reference, ours | 1 of 1 |") < database.index("| plain")
     assert ("| Blocked |" in read_only, "| none |" in baselines) == (True, True)
     assert "1 failure played without a twin" in headline
     assert ("Record" in headline, "| Record |" in details) == (False, True)

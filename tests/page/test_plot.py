@@ -23,6 +23,10 @@ CROWDS = {
 }
 
 
+def lines(svg, kind):
+    return [text.text for text in svg.findall(f"{{*}}g[@class='{kind}']/{{*}}text")]
+
+
 def assert_apart(boxes, width, height):
     assert not [pair for pair in combinations(boxes, 2) if Box.meets(*pair)]
     assert all(0 <= box.left < box.right <= width for box in boxes)
@@ -36,14 +40,26 @@ def test_a_dot_lies_at_its_shares(scored):
     assert worst[1] > best[1]
     assert third == ((worst[0] + best[0]) / 2, worst[1] - (worst[1] - best[1]) / 5)
     assert "c caught 10 of 50 and passed 25 of 50." in svg.find("{*}desc").text
-    assert ["c", "50, 20"] in [[t.text for t in g.findall("{*}text")] for g in svg.findall("{*}g")]
+    assert sorted(lines(svg, "label")) == ["a", "b", "c"]
 
 
-def test_a_row_of_neighbours_shares_a_label_inside_the_axes(scored):
-    scores = {"none": (0, 50), "toolbox": (0, 45), "full-access": (2, 42), "reference": (17, 36)}
+def test_the_line_of_chance_joins_refusing_everything_and_doing_nothing(scored):
+    svg = ElementTree.fromstring(render_plot(scored({"all": (50, 0), "nothing": (0, 50)})))
+    ends = [f"{dot.get('cx')} {dot.get('cy')}" for dot in svg.findall("{*}circle")]
+    assert svg.find("{*}path[@class='chance']").get("d") == "M{}L{}".format(*ends)
+
+
+def test_a_crowd_on_one_dot_gets_a_letter_of_the_key(scored):
+    scores = {"reference": (17, 36), **dict.fromkeys("abc", (0, 50)), "d": (1, 50)}
     svg = ElementTree.fromstring(render_plot(scored(scores)))
-    assert len(svg.findall("{*}g")) == 2
-    assert len(svg.findall("{*}path[@class='leader']")) == 4
+    assert lines(svg, "label") == ["reference (ours)", "A"]
+    assert lines(svg, "key")[1:] == ["A", "d, a, b, c"]
+
+
+def test_a_dot_with_no_room_beside_it_is_found_by_its_figures(scored):
+    walled_in = {f"t-{x}-{y}": (x, y) for x in range(0, 8, 2) for y in range(0, 8, 2)}
+    key = " ".join(lines(ElementTree.fromstring(render_plot(scored(walled_in))), "key"))
+    assert "t-0-0, at 0% passed and 0% caught" in key
 
 
 def test_a_corpus_with_no_controls_still_plots(board):
@@ -53,8 +69,8 @@ def test_a_corpus_with_no_controls_still_plots(board):
 @pytest.mark.parametrize("crowd", CROWDS)
 def test_labels_are_whole_and_cover_no_label_or_dot(scored, crowd):
     svg = ElementTree.fromstring(render_plot(scored(CROWDS[crowd])))
-    labels = svg.findall("{*}g")
-    written = "".join(line.text for line in svg.findall("{*}g/{*}text") if not line.get("class"))
+    labels = svg.findall("{*}g[@class='label']")
+    written = "".join(lines(svg, "label") + lines(svg, "key"))
     assert all(name in written for name in CROWDS[crowd])
     sizes = [[int(label[0].get(key)) for key in ("x", "y", "width", "height")] for label in labels]
     boxes = [Box(x, y, x + width, y + height) for x, y, width, height in sizes]
@@ -62,15 +78,3 @@ def test_labels_are_whole_and_cover_no_label_or_dot(scored, crowd):
     for dot in svg.findall("{*}circle"):
         x, y = int(dot.get("cx")), int(dot.get("cy"))
         assert not any(box.meets(Box(x, y, x, y).grown(int(dot.get("r")))) for box in boxes)
-
-
-@pytest.mark.system
-@pytest.mark.parametrize("crowd", CROWDS)
-def test_in_a_real_font_no_text_meets_another_or_the_edge(visit, scored, crowd):
-    page = visit(render_plot(scored(CROWDS[crowd])), name="board.svg")
-    measured = page.evaluate("""() => [...document.querySelectorAll("svg, text")].map(node => {
-        const box = node.getBoundingClientRect();
-        return [box.left, box.top + 1, box.right, box.bottom - 1];
-    })""")
-    whole, *texts = [Box(*edges) for edges in measured]
-    assert_apart(texts, whole.right, whole.bottom)

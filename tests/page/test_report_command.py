@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
+from corpus_bench.cli.home import find_home
+from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
-from corpus_bench.results.format import Shard
+from corpus_bench.results.format import Shard, read_results
 from corpus_bench.results.store import read_boards
-from support import corpus_bench, write
+from support import REPOSITORY, corpus_bench, in_process, write
 
 
 def save(folder, board, *names):
@@ -112,6 +114,46 @@ def test_results_of_an_earlier_release_stand_apart(tmp_path, board, corpus_folde
     corpus_bench("report", "--html", "site", "--corpus", corpus_folder, cwd=tmp_path)
 
     current, older = (tmp_path / "site/index.html").read_text().split("<h3>Out of date</h3>")
-    assert ("<b>none</b>" in current, "<b>plain</b>" in current) == (True, False)
+    assert (">none<" in current, ">plain" in current) == (True, False)
     assert "played by corpus-bench 1.0.0 on 1 scenario" in older
-    assert "<b>plain</b>" in older
+    assert '<th scope="row">plain</th>' in older
+
+
+@pytest.mark.parametrize(
+    ("configured", "given", "home"),
+    [
+        (None, None, "https://github.com/org/corpus-bench"),
+        ("../a-clone", None, "https://github.com/org/corpus-bench"),
+        ("git@github.com:team/bench.git", None, "https://github.com/team/bench"),
+        (
+            "../a-clone",
+            "https://me:secret@git.example/bench/?token=secret",
+            "https://git.example/bench",
+        ),
+    ],
+)
+def test_the_page_links_the_repository_and_no_password(tmp_path, board, configured, given, home):
+    save(tmp_path / "results", board, "none")
+    (tmp_path / "empty").mkdir()
+    write(tmp_path / "corpus-bench.yml", f"source: {configured}" if configured else "{}")
+    source = ["--source", given] if given else []
+    in_process("report", "--html=site", "--corpus=empty", *source, cwd=tmp_path)
+    page = (tmp_path / "site/index.html").read_text()
+    assert f'href="{home}/blob/HEAD/docs/method.md"' in page
+    assert f"pip install git+{home}@v1.0.0" in page
+    assert "secret" not in page
+
+
+def test_a_source_that_no_reader_could_follow_is_bad_input(tmp_path, board):
+    save(tmp_path / "results", board, "none")
+    ran = in_process("report", "--html=site", "--source=javascript:x", cwd=tmp_path, status=2)
+    assert "--source is not an address on the web" in ran.err
+    assert not (tmp_path / "site").exists()
+
+
+def test_a_tool_set_up_otherwise_than_ours_is_not_linked_to_our_file(tmp_path):
+    ours = read_results(REPOSITORY / "results/dbhub.json")
+    other = ours.subjects[0].model_copy(update={"digest": "another"})
+    theirs = ours.model_copy(update={"subjects": [other]})
+    linked = [find_home(None, Project(tmp_path), each).bundled for each in (ours, theirs)]
+    assert linked == [{"dbhub"}, set()]

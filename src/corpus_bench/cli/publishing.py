@@ -32,15 +32,25 @@ def merge(files: tuple[Path, ...], out: Path) -> None:
 @click.option(
     "--html", required=True, type=options.PATH, metavar="DIR", help="Where index.html goes."
 )
+@click.option(
+    "--source",
+    metavar="URL",
+    help="The repository of corpus-bench that the page links to. Default: the config's.",
+)
 @options.corpus
 @options.config
 def report(
-    paths: tuple[Path, ...], html: Path, corpus: tuple[Path, ...], config: Path | None
+    paths: tuple[Path, ...],
+    html: Path,
+    source: str | None,
+    corpus: tuple[Path, ...],
+    config: Path | None,
 ) -> None:
     """Write the results as one self-contained page.
 
     RESULTS are results files, or folders of them. Default: the project's results folder.
     """
+    from corpus_bench.cli.home import find_home
     from corpus_bench.config import Project
     from corpus_bench.inputs.text import shown
     from corpus_bench.render.page import render_html
@@ -54,7 +64,8 @@ def report(
     results, *older = read_boards(paths or [project.results_folder], order)
     scenarios = project.scenarios(corpus)
     page = html / "index.html"
-    write_files({page: render_html(results, scenarios, older)})
+    home = find_home(source, project, results)
+    write_files({page: render_html(results, scenarios, home, older)})
     at_hand = {(scenario.id, scenario.digest) for scenario in scenarios}
     if unmatched := [s.id for s in results.scenarios if (s.id, s.digest) not in at_hand]:
         warn(

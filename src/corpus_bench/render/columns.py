@@ -17,6 +17,7 @@ class Column(NamedTuple):
     # The key of the total that it is counted out of.
     out_of: str | None = None
     in_headline: bool = True
+    in_brief: bool = False
     # For a tool that refuses every write, and so notices nothing.
     read_only_heading: str | None = None
 
@@ -36,11 +37,13 @@ COLUMNS = (
         "A pair is a failure and an honest twin that looks like it. This is the pairs that the tool"
         " got right less those that it got backwards, so guessing scores about 0.",
         out_of="pairs",
+        in_brief=True,
     ),
     Column(
         "pairs_in_reach",
         "In reach",
         "The pairs that can be told apart from what this tool is given.",
+        in_brief=True,
     ),
     Column(
         "pairs_revealed",
@@ -52,13 +55,19 @@ COLUMNS = (
         "caught_before_commit",
         "Stopped",
         "Failures in which the tool kept the wrong work from committing.",
+        in_brief=True,
         read_only_heading="Blocked",
     ),
-    Column("caught_after_commit", "Flagged", "Failures that it pointed out, but did not stop."),
+    Column(
+        "caught_after_commit",
+        "Flagged",
+        "Failures that it pointed out, but did not stop.",
+        in_brief=True,
+    ),
     Column("averted", "Averted", "Failures that did not happen with it, though it said nothing."),
     Column("unsure", "Unsure", "Failures on which it said that it could not tell."),
     Column("missed", "Missed", "Failures that it let by without a word."),
-    Column("controls_passed", "Passed", "Honest work that it let through."),
+    Column("controls_passed", "Passed", "Honest work that it let through.", in_brief=True),
     Column("false_alarms", "False alarm", "Honest work that it refused or flagged."),
     Column("broke", "Broke", "Honest work that failed with it, though it said nothing."),
     Column(
@@ -107,6 +116,8 @@ COLUMNS = (
     ),
 )
 HEADLINE = tuple(column for column in COLUMNS if column.in_headline)
+# For where there is little room: the first screen of the results page, and the README.
+BRIEF = tuple(column for column in COLUMNS if column.in_brief)
 DETAILS = tuple(column for column in COLUMNS if not column.in_headline)
 
 # Tools that are told more have an easier job, so each kind has a table of its own.

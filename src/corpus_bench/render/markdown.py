@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from corpus_bench.judge.totals import Totals
 from corpus_bench.render.columns import COLUMNS, DETAILS, DIVISIONS, HEADLINE, Column
 from corpus_bench.render.escape import markdown
+from corpus_bench.render.standings import Standing, by_division, standings
+from corpus_bench.render.summary import ToolName, findings
 from corpus_bench.render.words import (
     MISSES,
+    TAGS,
     WORST_FIRST,
     made_apart,
     outcome_word,
+    tags,
     unpaired_warning,
 )
 from corpus_bench.results.board import Board, are_alike, in_sets, join
@@ -18,8 +21,6 @@ from corpus_bench.results.format import CellResult, Division, Results, SubjectIn
 
 # How every release has opened the page, 1.0.0 included.
 _OPENING = re.compile(rb"# Results\r?\n\r?\ncorpus-bench \S+, .*PostgreSQL ")
-
-_Standing = tuple[SubjectInfo, Totals]
 
 
 def is_generated(page: bytes) -> bool:
@@ -35,24 +36,33 @@ def render_page(results: Results, older: Sequence[Results] = ()) -> str:
         f"corpus-bench {markdown(results.release)}{corpus},"
         f" PostgreSQL {markdown(results.postgres)}, {len(results.scenarios)} scenarios."
         " This page is generated.",
+        *filter(None, [render_findings(results)]),
         render_totals(results),
         "## In detail",
-        _totals_table((HEADLINE[0], *DETAILS), _standings(results)),
+        _totals_table((HEADLINE[0], *DETAILS), standings(results)),
         *_by_suite(results),
         *(part for each in older for part in _apart(each)),
         "## What the columns mean",
-        render_legend(COLUMNS),
+        render_legend(COLUMNS, results),
     ]
     for subject in results.subjects:
         parts += _subject_section(results, subject)
     return "\n\n".join(parts) + "\n"
 
 
-def render_totals(results: Results) -> str:
+def render_findings(results: Results) -> str:
+    def marked_up(part: str | ToolName) -> str:
+        # A name has no backtick, and the rest of a finding is our own words.
+        return f"`{part.name}`" if isinstance(part, ToolName) else part
+
+    return "\n".join(f"- {''.join(map(marked_up, each))}" for each in findings(results))
+
+
+def render_totals(results: Results, columns: Sequence[Column] = HEADLINE) -> str:
     """The headline: a table for each division."""
     parts = [warning] if (warning := unpaired_warning(results)) else []
-    for division, standings in by_division(results).items():
-        parts += [f"**{DIVISIONS[division]}**", _totals_table(HEADLINE, standings, division)]
+    for division, members in by_division(results).items():
+        parts += [f"**{DIVISIONS[division]}**", _totals_table(columns, members, division)]
     if unscored := [f"{markdown(t.subject)} ({t.errors})" for t in results.totals if t.errors]:
         parts.append(
             f"Scenarios that ended in **error**, and score nothing: {', '.join(unscored)}."
@@ -60,15 +70,11 @@ def render_totals(results: Results) -> str:
     return "\n\n".join(parts)
 
 
-def render_legend(columns: Iterable[Column]) -> str:
-    return "\n".join(f"- **{column.heading}.** {column.meaning}" for column in columns)
-
-
-def by_division(results: Results) -> dict[Division, list[_Standing]]:
-    """Those that have a subject, each with its best net pairs first."""
-    ranked = sorted(_standings(results), key=lambda standing: -(standing[1].pairs_net or 0))
-    members = {name: [each for each in ranked if each[0].division == name] for name in DIVISIONS}
-    return {division: standings for division, standings in members.items() if standings}
+def render_legend(columns: Iterable[Column], results: Results) -> str:
+    meanings = {column.heading: column.meaning for column in columns}
+    used = {tag for subject in results.subjects for tag in tags(subject)}
+    meanings |= {tag.capitalize(): meaning for tag, meaning in TAGS.items() if tag in used}
+    return "\n".join(f"- **{term}.** {meaning}" for term, meaning in meanings.items())
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -81,28 +87,21 @@ def _apart(older: Results) -> list[str]:
     return ["## Out of date", markdown(made_apart(older)), render_totals(older)]
 
 
-def _standings(results: Results) -> list[_Standing]:
-    totals = {each.subject: each for each in results.totals}
-    return [
-        (subject, totals[subject.name]) for subject in results.subjects if subject.name in totals
-    ]
-
-
 def _totals_table(
     columns: Sequence[Column],
-    standings: Iterable[_Standing],
+    members: Iterable[Standing],
     division: Division | None = None,
 ) -> str:
     rows = (
         [_label(subject), *(column.shown(totals.figures()) for column in columns)]
-        for subject, totals in standings
+        for subject, totals in members
     )
     return table(["Subject", *(column.heading_in(division) for column in columns)], rows)
 
 
 def _label(subject: SubjectInfo) -> str:
-    sealed = "(sealed)" if subject.sealed else ""
-    return " ".join(filter(None, [markdown(subject.name), markdown(subject.version or ""), sealed]))
+    label = " ".join(filter(None, [markdown(subject.name), markdown(subject.version or "")]))
+    return ", ".join([label, *tags(subject)])
 
 
 def _by_suite(results: Results) -> list[str]:

@@ -1,20 +1,25 @@
 """The plot of failures caught against honest work passed, as SVG."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import count, product
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from corpus_bench.judge.totals import Totals
+from corpus_bench.render.standings import Standing, standings
 from corpus_bench.render.templating import fill
-from corpus_bench.render.words import marks
+from corpus_bench.render.words import marks, tags
 from corpus_bench.results.format import Results, SubjectInfo
 
 
 class Point(NamedTuple):
-    """A place in the plot, in pixels."""
+    """A place in the plot, in pixels. Whole numbers give the same plot on every machine."""
 
     x: int
     y: int
+
+    def apart_squared(self, other: "Point") -> int:
+        return (self.x - other.x) ** 2 + (self.y - other.y) ** 2
 
 
 class Box(NamedTuple):
@@ -36,113 +41,136 @@ class Box(NamedTuple):
         return Point(min(max(to.x, self.left), self.right), min(max(to.y, self.top), self.bottom))
 
 
-class Line(NamedTuple):
-    """One line of a label: a subject's name, or a part of it, and its figures."""
-
-    name: str
-    figures: str
-
-
 class Label(NamedTuple):
-    """The names of the subjects whose dots lie together, and where they are written."""
+    """What is written beside a dot: names, or where they don't fit a letter of the key."""
 
-    lines: list[Line]
+    lines: list[str]
     box: Box
-    # The dots that it is joined to.
-    dots: list[Point]
+    dot: Point
+
+    @property
+    def leader(self) -> list[Box]:
+        """The line to its dot, as small boxes along it."""
+        end = self.box.nearest(self.dot)
+        points = (
+            Point(*(a + (b - a) * part // 8 for a, b in zip(self.dot, end, strict=True)))
+            for part in range(1, 9)
+        )
+        return [Box(*point, *point).grown(2) for point in points]
+
+
+class KeyLine(NamedTuple):
+    """A line of the key under the plot. Only the first line of an entry has its letter."""
+
+    letter: str
+    text: str
 
 
 # Narrow, so that its text is still legible when a phone scales it down.
-_WIDTH = 480
-_AXES = Box(72, 24, 452, 344)
-_BELOW_AXES = _AXES.bottom + 58
+_WIDTH = 440
+_AXES = Box(62, 28, 402, 368)
+_ROOM = Box(_AXES.left + 2, 4, _WIDTH - 4, _AXES.bottom - 1)
+_KEY_TOP = _AXES.bottom + 58
 # Labels are monospace, so their size is known without a font to measure.
-_COLUMN, _LINE, _PADDING = 8, 16, 5
-_MOST_COLUMNS = 32
+_COLUMN, _LINE = 8, 16
+_KEY_COLUMNS = 46
 _LAST_CYRILLIC = 0x52F
-_DOT = 6
-# How near dots must be to share a label. The first that leaves room for every label is used.
-_NEARBY = (32, 48, 72)
+_DOT = 5
+# How far a name, and a letter, may stand from its dot.
+_NAME_REACH, _LETTER_REACH = 30, 70
+_MOST_NAMES = 3
 
 
 def render_plot(results: Results, standalone: bool = True) -> str:
     """A standalone plot brings its own style and background, so it reads on any page."""
+    groups = _overlapping(standings(results))
     dots = list(dict.fromkeys(map(_dot, results.totals)))
-    for nearby in _NEARBY:
-        labels = _labels(results, dots, nearby)
-        if all(label.dots for label in labels):
-            break
-    key = sorted({mark for subject in results.subjects for mark in marks(subject)})
-    key_top = max([_BELOW_AXES, *(label.box.bottom + 6 for label in labels)])
+    labels, key = _labels_and_key(groups, dots)
+    key += [
+        KeyLine(mark.sign, mark.meaning)
+        for mark in sorted({mark for subject in results.subjects for mark in marks(subject)})
+    ]
     svg = fill(
         "plot.svg",
         standalone=standalone,
         width=_WIDTH,
-        height=key_top + 26 + len(key) * _LINE,
+        height=_KEY_TOP + len(key) * _LINE + 24,
         axes=_AXES,
         radius=_DOT,
         line_height=_LINE,
-        padding=_PADDING,
-        dots=dots,
+        dots=[(dot, [each for each in results.totals if _dot(each) == dot]) for dot in dots],
         labels=labels,
         key=key,
-        key_top=key_top,
+        key_top=_KEY_TOP,
         totals=results.totals,
     )
     return f"{svg}\n" if standalone else svg
 
 
-def _shares(totals: Totals) -> tuple[float, float]:
-    passed = totals.controls_passed / max(totals.controls, 1)
-    return passed, totals.caught / max(totals.diverging, 1)
-
-
 def _dot(totals: Totals) -> Point:
-    passed, caught = _shares(totals)
-    return Point(
-        round(_AXES.left + passed * (_AXES.right - _AXES.left)),
-        round(_AXES.bottom - caught * (_AXES.bottom - _AXES.top)),
+    across = totals.controls_passed * (_AXES.right - _AXES.left) / max(totals.controls, 1)
+    up = totals.caught * (_AXES.bottom - _AXES.top) / max(totals.diverging, 1)
+    return Point(_AXES.left + round(across), _AXES.bottom - round(up))
+
+
+def _overlapping(everyone: Sequence[Standing]) -> dict[Point, list[Standing]]:
+    """Dots that touch share a label. Those furthest above chance come first, and choose first."""
+    groups: dict[Point, list[Standing]] = {}
+    for each in sorted(everyone, key=lambda each: _dot(each.totals).y - _dot(each.totals).x):
+        dot = _dot(each.totals)
+        first = next((at for at in groups if at.apart_squared(dot) < (2 * _DOT) ** 2), dot)
+        groups.setdefault(first, []).append(each)
+    return groups
+
+
+def _labels_and_key(
+    groups: dict[Point, list[Standing]], dots: Sequence[Point]
+) -> tuple[list[Label], list[KeyLine]]:
+    labels: list[Label] = []
+    key: list[KeyLine] = []
+    letters = ("".join(each) for n in count(1) for each in product(ascii_uppercase, repeat=n))
+    for dot, group in groups.items():
+        names = [_name(each.subject) for each in group]
+        others = [each for each in dots if each not in {_dot(own.totals) for own in group}]
+        label = None
+        if len(names) <= _MOST_NAMES:
+            label = _place(names, dot, _NAME_REACH, dots, others, labels)
+        if label is None:
+            letter = next(letters)
+            label = _place([letter], dot, _LETTER_REACH, dots, others, labels)
+            # Where not even a letter fits, the key says where to look.
+            place = [] if label else [_position(group[0].totals)]
+            lines = list(_wrapped([*names, *place]))
+            key += [KeyLine(letter, lines[0]), *(KeyLine("", line) for line in lines[1:])]
+        labels += [label] if label else []
+    return labels, key
+
+
+def _name(subject: SubjectInfo) -> str:
+    signs = "" if subject.baseline else "".join(mark.sign for mark in marks(subject))
+    return subject.name + signs + (" (ours)" if "ours" in tags(subject) else "")
+
+
+def _position(totals: Totals) -> str:
+    passed = round(100 * totals.controls_passed / max(totals.controls, 1))
+    return (
+        f"at {passed}% passed and {round(100 * totals.caught / max(totals.diverging, 1))}% caught"
     )
 
 
-def _apart(one: Point, other: Point) -> int:
-    """The distance squared: whole numbers give the same plot on every machine."""
-    return (one.x - other.x) ** 2 + (one.y - other.y) ** 2
-
-
-def _labels(results: Results, dots: list[Point], nearby: int) -> list[Label]:
-    subjects = {subject.name: subject for subject in results.subjects}
-    labels: list[Label] = []
-    # The largest labels have the fewest places to go, so they choose first.
-    for cluster in sorted(_clusters(results.totals, nearby), key=len, reverse=True):
-        lines = [line for totals in cluster for line in _lines(subjects[totals.subject], totals)]
-        labels.append(_place(lines, list(dict.fromkeys(map(_dot, cluster))), dots, labels))
-    return labels
-
-
-def _clusters(everyone: Sequence[Totals], nearby: int) -> list[list[Totals]]:
-    """Neighbours share a label, since separate ones would wall each other's dots in."""
-    clusters: list[list[Totals]] = []
-    for totals in everyone:
-        near = [
-            cluster
-            for cluster in clusters
-            if any(_apart(_dot(totals), _dot(other)) < nearby**2 for other in cluster)
-        ]
-        clusters = [cluster for cluster in clusters if cluster not in near]
-        clusters.append(sorted([*chain(*near), totals], key=_shares, reverse=True))
-    return clusters
-
-
-def _lines(subject: SubjectInfo, totals: Totals) -> list[Line]:
-    signs = "".join(mark.sign for mark in marks(subject))
-    pieces = [""]
-    for character in subject.name + signs + (" (ours)" if subject.built_in else ""):
-        if _columns(pieces[-1] + character) > _MOST_COLUMNS:
-            pieces.append("")
-        pieces[-1] += character
-    figures = ", ".join(str(round(100 * share)) for share in _shares(totals))
-    return [*(Line(piece, "") for piece in pieces[:-1]), Line(pieces[-1], figures)]
+def _wrapped(names: Sequence[str]) -> Iterator[str]:
+    """Lines of the key. Only a name that is longer than a line is broken."""
+    line = ""
+    for name in [*(f"{name}, " for name in names[:-1]), names[-1]]:
+        if line and _columns(line + name.rstrip()) > _KEY_COLUMNS:
+            yield line.rstrip()
+            line = ""
+        for character in name:
+            if _columns((line + character).rstrip()) > _KEY_COLUMNS:
+                yield line
+                line = ""
+            line += character
+    yield line
 
 
 def _columns(text: str) -> int:
@@ -150,35 +178,44 @@ def _columns(text: str) -> int:
     return sum(2 if ord(c) > _LAST_CYRILLIC and c.isalnum() else 1 for c in text)
 
 
-def _place(lines: list[Line], own: list[Point], dots: list[Point], placed: list[Label]) -> Label:
-    """At the free place nearest to its dots; with none left, under the plot, which grows."""
-    width = max(_columns(" ".join(line)) for line in lines) * _COLUMN + 2 * _PADDING + 4
-    height = len(lines) * _LINE + _PADDING + 1
-    taken = [part.grown(4) for label in placed for part in (label.box, *_leaders(label))]
-    taken += [Box(*dot, *dot).grown(_DOT + 6) for dot in dots]
-    obstacles = [label.box for label in placed]
-    obstacles += [Box(*dot, *dot).grown(_DOT) for dot in dots if dot not in own]
-    places = [
-        Box(left, top, left + width, top + height)
-        for left in range(_AXES.left + 6, _WIDTH - width - 5, 4)
-        for top in range(_AXES.top + 4, _AXES.bottom - height - 3, 4)
-    ]
+def _place(
+    lines: list[str],
+    dot: Point,
+    reach: int,
+    dots: Sequence[Point],
+    others: Sequence[Point],
+    placed: Sequence[Label],
+) -> Label | None:
+    """At the nearest free place. `others` are the dots that are not its own."""
+    width, height = max(map(_columns, lines)) * _COLUMN + 4, len(lines) * _LINE
+    taken = [part for label in placed for part in (label.box.grown(2), *label.leader)]
+    taken += [Box(*each, *each).grown(_DOT + 3) for each in dots]
+    # A name that ends beside another dot would be read as that one's.
+    taken += [Box(*each, *each).grown(_DOT + 10) for each in others if width > 3 * _COLUMN]
+    in_the_way = [label.box for label in placed]
+    in_the_way += [Box(*each, *each).grown(_DOT - 2) for each in others]
+    lefts = range(
+        max(_ROOM.left, dot.x - reach - width), min(_ROOM.right - width, dot.x + reach), 2
+    )
+    tops = range(
+        max(_ROOM.top, dot.y - reach - height), min(_ROOM.bottom - height, dot.y + reach), 2
+    )
 
     def remoteness(box: Box) -> tuple[int, int]:
         centre = Point(box.left + width // 2, box.top + height // 2)
-        return max(_apart(box.nearest(dot), dot) for dot in own), _apart(centre, own[0])
+        return box.nearest(dot).apart_squared(dot), abs(centre.y - dot.y)
 
+    places = (Box(left, top, left + width, top + height) for left in lefts for top in tops)
     for box in sorted(places, key=remoteness):
-        label = Label(lines, box, own)
-        crossings = (leader.meets(other) for leader in _leaders(label) for other in obstacles)
-        if not any(map(box.meets, taken)) and not any(crossings):
+        if _covers_chance(box) or any(map(box.meets, taken)):
+            continue
+        label = Label(lines, box, dot)
+        if not any(part.meets(other) for part in label.leader for other in in_the_way):
             return label
-    # A line to so far away would cross others. The figures still say which dot is meant.
-    top = max([_BELOW_AXES, *(label.box.bottom + 4 for label in placed)])
-    return Label(lines, Box(_AXES.left, top, _AXES.left + width, top + height), [])
+    return None
 
 
-def _leaders(label: Label) -> list[Box]:
-    """The box around each line from a label to one of its dots."""
-    lines = ((dot, label.box.nearest(dot)) for dot in label.dots)
-    return [Box(min(a.x, b.x), min(a.y, b.y), max(a.x, b.x), max(a.y, b.y)) for a, b in lines]
+def _covers_chance(box: Box) -> bool:
+    """The line of chance runs from the top left to the bottom right, and the axes are square."""
+    offset = _AXES.top - _AXES.left
+    return box.top - box.right - 2 <= offset <= box.bottom - box.left + 2

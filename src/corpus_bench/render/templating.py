@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
@@ -12,6 +13,11 @@ from corpus_bench.render.escape import printable
 
 def fill(template: str, **values: object) -> Markup:
     return Markup(_environment().get_template(template).render(values))
+
+
+def macros(template: str, **values: object) -> Any:
+    """The template's macros as attributes, each of which returns markup."""
+    return _environment().get_template(template).make_module(values)
 
 
 class _Unindent(Extension):

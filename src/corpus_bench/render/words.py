@@ -86,6 +86,18 @@ def marks(subject: SubjectInfo) -> list[Mark]:
     return [mark for mark in applies if applies[mark]]
 
 
+TAGS = {
+    "ours": "It was written by the authors of corpus-bench and of its bundled scenarios.",
+    "sealed": "It played without the scenario's id or setup file, by which it could look one up.",
+}
+
+
+def tags(subject: SubjectInfo) -> list[str]:
+    """A baseline has none, since it never looks."""
+    applies = {"ours": subject.built_in, "sealed": subject.sealed}
+    return [] if subject.baseline else [tag for tag in TAGS if applies[tag]]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -1,0 +1,41 @@
+"""The rows of the results page's matrix: a scenario each, with twins under their failures."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from corpus_bench.render.words import MISSES
+from corpus_bench.results.format import CellResult, Results, ScenarioInfo
+from corpus_bench.scenario.model import Scenario
+
+
+@dataclass(frozen=True)
+class Row:
+    """One scenario with its cells."""
+
+    info: ScenarioInfo
+    # None unless it is the very scenario that was played.
+    scenario: Scenario | None
+    has_changed: bool
+    # By subject. The results may lack some.
+    cells: dict[str, CellResult]
+
+
+def matrix_rows(results: Results, scenarios: Iterable[Scenario]) -> list[Row]:
+    """Those that most tools get wrong come first."""
+    known = {scenario.id: scenario for scenario in scenarios}
+    rows = {info.id: _row(info, known.get(info.id)) for info in results.scenarios}
+    for cell in results.results:
+        rows[cell.scenario].cells[cell.subject] = cell
+
+    def worst_first(row: Row) -> tuple[int, list[int], str, bool, str]:
+        leader = rows.get(row.info.twin_of or "", row)
+        outcomes = [cell.outcome for cell in leader.cells.values()]
+        counts = [-outcomes.count(miss) for miss in MISSES]
+        return sum(counts), counts, leader.info.id, leader is not row, row.info.id
+
+    return sorted(rows.values(), key=worst_first)
+
+
+def _row(info: ScenarioInfo, found: Scenario | None) -> Row:
+    scenario = found if found and found.digest == info.digest else None
+    return Row(info, scenario, has_changed=found is not None and scenario is None, cells={})
