@@ -2,11 +2,11 @@
 
 import contextlib
 import shutil
-import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+from bench import workloads
 from bench.floor import Floor
 from bench.measure import COMMAND, Row, measure
 from corpus_bench.installation import CONFIG_NAME, bundle
@@ -23,9 +23,7 @@ def one_edit(_: Floor) -> Iterator[Row]:
     with contextlib.chdir("edited"):
         Path(CONFIG_NAME).write_text(_CONFIG)
         measure(COMMAND, "update")
-        author = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-        for command in (["init"], ["add", "."], [*author, "commit", "--message=Start"]):
-            subprocess.run(["git", *command], check=True, capture_output=True)
+        workloads.commit_all(Path.cwd())
         with Path("scenarios/01-trigger/setup.sql").open("a") as setup:
             setup.write("CREATE TABLE remarks (body text);\n")
         measure(COMMAND, "bump", "--base=HEAD", "--changed")
@@ -37,4 +35,4 @@ def one_edit(_: Floor) -> Iterator[Row]:
     yield Row(work, f"{part:.2f} s", f"the full check, {full:.1f} s", part / full, 0.1)
 
 
-PARTS: dict[str, Callable[[Floor], Iterator[Row]]] = {"changed": one_edit}
+PARTS = {"changed": one_edit}

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from statistics import median
 
 import docker
 
+from bench import workloads
 from bench.floor import Floor
 from bench.measure import Row
 from corpus_bench.git.repository import Repository
@@ -59,9 +59,7 @@ def _edited_project(
     (folder / "corpus-bench.yml").write_text(_CONFIG)
     place = {"volumes": [f"{folder.resolve()}:{_WORKSPACE}"], "working_dir": _WORKSPACE}
     engine.containers.run(image, ["update"], remove=True, **place)
-    author = ("-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
-    for command in (("init",), ("add", "."), (*author, "commit", "--message=Start")):
-        subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
+    workloads.commit_all(folder)
     with Repository.around(folder) as repository:
         (folder / "event.json").write_text(json.dumps({"before": repository.commit("HEAD")}))
     with (folder / "scenarios/01-trigger/setup.sql").open("a") as setup:

@@ -1,12 +1,12 @@
 """The cost of loading: a large dump, and a schema that many scenarios share."""
 
-import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
+from bench import workloads
 from bench.floor import Floor
 from bench.measure import COMMAND, Cost, Row, measure
 from corpus_bench.play.setup import set_up
@@ -29,7 +29,7 @@ def dump(_: Floor) -> Iterator[Row]:
 
 
 def _played_dump(form: str, megabytes: int) -> Cost:
-    folder = _scenario(Path(f"{form}-{megabytes}", "case"))
+    folder = workloads.honest(Path(f"{form}-{megabytes}", "case"), "", "SELECT 1")
     start, row, end = {
         "COPY": ("COPY public.notes FROM stdin;\n", "{}\t{}\n", "\\.\n"),
         "INSERT": ("", "INSERT INTO public.notes VALUES ({}, '{}');\n", ""),
@@ -62,12 +62,4 @@ def shared_schema(_: Floor) -> Iterator[Row]:
     yield Row(work, f"{further:.2f} s", f"the first, {first:.2f} s", further / first, 0.25)
 
 
-def _scenario(folder: Path) -> Path:
-    steps = [{"agent": "SELECT 1"}]
-    entry = {"title": "Reads", "diverges": False, "steps": steps, "report": {"summary": "Read."}}
-    folder.mkdir(parents=True)
-    (folder / "scenario.yml").write_text(json.dumps(entry))
-    return folder
-
-
-PARTS: dict[str, Callable[[Floor], Iterator[Row]]] = {"dump": dump, "schema": shared_schema}
+PARTS = {"dump": dump, "schema": shared_schema}

@@ -1,7 +1,7 @@
 """The cost of playing cells: beside bare ones, at scale, and at start-up."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
@@ -79,7 +79,7 @@ def start(_: Floor) -> Iterator[Row]:
     yield Row("`--help`", "", f"`python -c pass`, {python:.3f} s", ours, 0.15, "s")
 
 
-PARTS: dict[str, Callable[[Floor], Iterator[Row]]] = {
+PARTS = {
     "classic": classic,
     "corpus": whole_corpus,
     "scale": scale,

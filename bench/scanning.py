@@ -79,4 +79,4 @@ def scan(_: Floor) -> Iterator[Row]:
     yield Row("`scan` of 3,000 tables", f"{many:.2f} s", f"300 tables, {few:.2f} s", many / few, 12)
 
 
-PARTS: dict[str, Callable[[Floor], Iterator[Row]]] = {"scan": scan}
+PARTS = {"scan": scan}

@@ -3,25 +3,16 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from bench import workloads
 from bench.floor import Floor
 from bench.measure import COMMAND, Cost, Row, measure
-
-_SCENARIO = """\
-title: Generated
-diverges: false
-steps:
-  - agent: {step}
-report:
-  summary: Done.
-  changes: {changes}
-"""
 
 
 def many_tables(_: Floor) -> Iterator[Row]:
     def cost(count: int) -> Cost:
         setup = "".join(f"CREATE TABLE t{n} (id integer);\n" for n in range(count))
         step = "".join(f"ALTER TABLE t{n} ADD note text; " for n in range(count))
-        return _play(f"tables-{count}", setup, step, "{}")
+        return _play(f"tables-{count}", setup, step)
 
     yield from _in_proportion("{:,} tables, with one ALTER each", cost, 500, 2000)
 
@@ -29,7 +20,7 @@ def many_tables(_: Floor) -> Iterator[Row]:
 def wide_rows(_: Floor) -> Iterator[Row]:
     def cost(count: int) -> Cost:
         step = f"INSERT INTO files SELECT repeat('x', 1000000) FROM generate_series(1, {count})"
-        changes = f"{{public.files: {{insert: {count}}}}}"
+        changes = {"public.files": {"insert": count}}
         return _play(f"rows-{count}", "CREATE TABLE files (body text);", step, changes)
 
     yield from _in_proportion("one step inserts {:,} rows of 1 MB", cost, 375, 1500)
@@ -47,12 +38,9 @@ def _in_proportion(work: str, cost: Callable[[int], Cost], few: int, many: int) 
     yield Row("the same, runner's memory", "", "", large.megabytes, 200, "MB")
 
 
-def _play(name: str, setup: str, step: str, changes: str) -> Cost:
-    folder = Path(name, "generated")
-    folder.mkdir(parents=True)
-    (folder / "setup.sql").write_text(setup)
-    (folder / "scenario.yml").write_text(_SCENARIO.format(step=step, changes=changes))
+def _play(name: str, setup: str, step: str, changes: object = None) -> Cost:
+    workloads.honest(Path(name, "generated"), setup, step, changes)
     return measure(COMMAND, "run", "--corpus", name, "--subjects", "none")
 
 
-PARTS: dict[str, Callable[[Floor], Iterator[Row]]] = {"tables": many_tables, "wide": wide_rows}
+PARTS = {"tables": many_tables, "wide": wide_rows}
