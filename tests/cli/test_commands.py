@@ -11,9 +11,12 @@ import signal
 import subprocess
 
 import pytest
+from gate.boards import results_of
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE
 from corpus_bench.cli.main import exit_status
+from corpus_bench.cli.totals import show_totals
+from corpus_bench.errors import suggest
 from processes import mentioning
 from support import COMMAND, REPOSITORY, corpus_bench, in_process, run_cells, write, write_scenario
 
@@ -192,6 +195,8 @@ def test_the_config_names_the_server_but_never_a_dsn(tmp_path):
 
     assert "corpus-bench.yml:1: postgres: a DSN" in said
     assert "secret" not in said
+    write(tmp_path / "corpus-bench.yml", "postgres: embeded")
+    assert "postgres: this names no kind of server" in in_process("run", cwd=tmp_path, status=2).err
 
 
 def test_running_out_of_memory_gives_a_plain_message(tmp_path):
@@ -240,3 +245,18 @@ def test_a_failure_that_nothing_foresaw_is_not_taken_for_a_failed_check(
     assert exit_status(["diff", "a", "b"]) == 3
     gc.enable()
     assert capsys.readouterr().err.endswith(f"{ending}\n")
+
+
+def test_a_terminal_is_not_told_of_catches_by_a_tool_that_only_blocks(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    results = results_of({("one", "f1"): ("stopped",), ("one", "c1"): ("false_alarm",)})
+    blocker = results.subjects[0].model_copy(update={"read_only": True})
+
+    show_totals(results.model_copy(update={"subjects": [blocker]}))
+
+    (line,) = capsys.readouterr().out.splitlines()
+    assert line.startswith("= one has net pairs 0 of 1,")
+
+
+def test_an_unknown_name_with_no_choices_says_so():
+    assert suggest("classic", []) == "There are none to choose from."

@@ -11,6 +11,8 @@ from gate.scratch import CLAIM, SETUP, commit, edit, git, read_json, write_check
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from corpus_bench.config import Project
+from corpus_bench.gate.dependencies import inputs_of
 from corpus_bench.system.waiting import wait_until
 from support import COMMAND, in_process, write, write_scenario
 
@@ -182,6 +184,7 @@ def test_a_migration_that_adds_a_cascade_fails_and_says_what_commits(copy):
     assert "scenarios/live/scenario.yml" in ran.out
     assert "public.lines: delete 2" in ran.out
     assert "To mend it" not in ran.out
+    assert "public.lines: delete 2" in in_process("run", "--run=live", cwd=copy, status=2).err
 
 
 def test_a_migration_that_moves_a_cell_is_its_cause(copy):
@@ -286,3 +289,24 @@ def test_an_update_goes_on_after_ctrl_c(project):
     assert "Going on from 3 of 4 saved cells" in said
     assert calls(project) == ["batch", "single", "single"]
     in_process("check", cwd=project)
+
+
+def test_a_file_that_no_subject_claims_moves_none_that_is_bundled_or_says_what_it_reads(copy):
+    write(
+        copy / "corpus-bench.yml", "subjects: [none, dbhub, {name: a, observer: b, paths: [lib]}]"
+    )
+    commit(copy)
+    project = Project.load(copy / "corpus-bench.yml")
+    before = inputs_of(project, [], project.all_subjects())
+
+    write(copy / "flag.txt", "none")
+    write(copy / "lib/__pycache__/answer.pyc", "")
+
+    assert inputs_of(project, [], project.all_subjects()) == before
+
+
+def test_with_only_subjects_that_say_what_they_read_a_loose_file_plays_nothing(copy):
+    edit(copy / "corpus-bench.yml", "  - name: mine\n    observer: ./checker.sh\n", "")
+    write(copy / "flag.txt", "none")
+
+    assert in_process("check", "--base=main", "--changed", "--list", cwd=copy).out == ""

@@ -11,6 +11,8 @@ from corpus_bench.gate.base import Base
 from corpus_bench.gate.check import Check
 from corpus_bench.gate.findings import mend
 from corpus_bench.gate.wording import render_text
+from corpus_bench.judge.cell import JudgedCell
+from corpus_bench.play.observation import Breakdown
 from corpus_bench.runner.run import Run, play
 from support import write
 
@@ -139,3 +141,14 @@ def test_a_file_that_holds_another_subject_or_a_cell_twice_is_not_read(check, pr
         "a subject or a scenario is listed twice",
         "this is not the results of mine alone",
     ]
+
+
+def test_only_the_first_five_cells_in_error_are_listed(check):
+    loaded, broken = Project.load(), Breakdown("it broke")
+    cells = [JudgedCell("mine", loaded.scenarios()[0], broken, broken)] * 7
+
+    report = Check(loaded, loaded.scenarios(), None).report(
+        Run(_runs[0].results, cells, _runs[0].circumstances)
+    )
+
+    assert [problem.text for problem in report.problems][5:] == ["and 2 more cells in error"]

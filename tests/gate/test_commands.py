@@ -9,7 +9,7 @@ import pytest
 from gate.scratch import commit, edit, fingerprint, git, read_json, write_checker
 
 from corpus_bench.installation import release
-from support import in_process, write
+from support import corpus_bench, in_process, write
 
 
 def test_an_edited_scenario_fails_until_the_printed_command_is_run(project):
@@ -168,3 +168,15 @@ def test_list_names_the_subjects_to_play_and_says_where_changes_count_from(proje
 
     assert ran.out == "mine\n"
     assert ran.err == f"main has moved on. Changes count from {fork[:12]}, the merge base.\n"
+
+
+def test_a_renamed_subjects_file_stays_where_both_names_are_one_file(project):
+    (project / "results/Mine.json").symlink_to("mine.json")  # As a disk that ignores case shows it.
+
+    assert "Removed" not in in_process("update", "--changed", cwd=project).out
+
+
+def test_a_command_that_needs_git_says_so_where_there_is_none(project):
+    ran = corpus_bench("diff", "main", "results", cwd=project, env={"PATH": ""}, status=3)
+
+    assert ran.err == "error: this needs git, which is not on the PATH. Install it.\n"

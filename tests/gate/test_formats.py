@@ -12,9 +12,10 @@ from corpus_bench.gate.findings import Findings, parse_report
 from corpus_bench.render.delta import render_markdown, render_text
 from corpus_bench.render.markdown import render_page
 from corpus_bench.results import format_1
-from corpus_bench.results.board import split
+from corpus_bench.results.board import in_sets, split
 from corpus_bench.results.delta import OutsideCauses, compare
 from corpus_bench.results.format import LaterFormat, parse_results, read_results
+from corpus_bench.results.store import parse_folder
 from corpus_bench.results.writing import cell_result, record_kind
 from corpus_bench.runner.saved import SavedObservations
 from support import REPOSITORY, in_process, write
@@ -183,3 +184,21 @@ def test_a_page_of_ours_is_replaced_whichever_release_wrote_it(project):
         in_process("run", "--run=single", "--subjects=none", "--out=notes.json", cwd=project)
 
     assert "Net pairs" in (project / "notes.md").read_text()
+
+
+def test_a_subjects_own_file_counts_before_a_copy_of_it():
+    own, copy = (results_of({("one", "f1"): (o,)}).text().encode() for o in ("flagged", "missed"))
+
+    board = parse_folder({"a.json": copy, "one.json": own, "z.json": copy}, "results")
+
+    assert board["one"].results[0].outcome == "flagged"
+
+
+def test_parts_are_joined_only_with_those_that_were_made_alike():
+    made_by = {"one": "1.0.0", "two": "2.0.0", "three": "1.0.0"}
+    parts = (results_of({(name, "f1"): ("missed",)}, release=by) for name, by in made_by.items())
+
+    assert [[s.name for s in each.subjects] for each in in_sets(parts)] == [
+        ["one", "three"],
+        ["two"],
+    ]

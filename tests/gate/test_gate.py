@@ -19,7 +19,8 @@ from gate.scratch import (
 )
 
 from corpus_bench.config import Project
-from corpus_bench.errors import BadInput
+from corpus_bench.errors import BadInput, Location
+from corpus_bench.gate import rules
 from corpus_bench.gate.base import Base
 from corpus_bench.gate.sources import source_paths
 from corpus_bench.results import store
@@ -135,7 +136,8 @@ def test_the_version_may_not_fall_or_go(project):
     edit(project / "corpus-bench.yml", "1.0.0", "0.9.0")
     assert not judge(project)[0].passes
     write(project / "corpus-bench.yml", "subjects: [none]")
-    assert not judge(project)[0].passes
+    gate, delta = judge(project)
+    assert [problem.kind for problem in rules.problems(gate, delta, Location("c"))] == ["version"]
 
 
 def test_a_renamed_config_is_still_gated(project):
@@ -474,3 +476,14 @@ def test_a_branch_from_before_the_first_results_is_held_against_the_base_itself(
     edit_scenario(project)
 
     assert judge(project)[0].reasons == ["scenario changed: single"]
+
+
+def test_a_base_that_this_release_cannot_play_explains_nothing(project):
+    write(project / "corpus-bench.yml", CONFIG + "a_later_key: true\n")
+    commit(project)
+    write(project / "corpus-bench.yml", CONFIG)
+    miss(project)
+
+    said = in_process("check", "--base=main", "--subjects=none", cwd=project, status=1).out
+
+    assert "batch through mine is unexplained" in said

@@ -119,3 +119,13 @@ def test_an_address_that_cannot_be_fetched_is_shown_without_its_password(tmp_pat
 
     assert str(failed.value).startswith(f"cannot fetch file://{tmp_path}/none: git fetch failed")
     assert "secret" not in str(failed.value)
+
+
+def test_a_fork_point_is_found_in_a_thin_clone_that_has_no_origin(work, tmp_path):
+    base = git(work, "rev-parse", "HEAD")
+    git(tmp_path, "clone", "--depth=1", work.as_uri(), "thin")
+    git(tmp_path / "thin", "remote", "remove", "origin")
+    head = commit(tmp_path / "thin")
+
+    with Repository.around(tmp_path / "thin") as repository:
+        assert fork_point(repository, base, head) == base

@@ -247,3 +247,23 @@ def test_a_link_in_place_of_the_steps_folder_is_not_followed(tmp_path):
     run_action_here(tmp_path, "schedule", {}, status=2)
 
     assert (report.parent.is_symlink(), fingerprint(elsewhere)) == (False, untouched)
+
+
+def test_changed_only_plays_nothing_after_an_edit_of_prose(project):
+    event = {"before": git(project, "rev-parse", "HEAD")}
+    write(project / "notes.md", "Hello")
+    commit(project)
+
+    step = run_action_here(project, "push", event, inputs={"changed-only": "true"})
+
+    assert "Played 0 of 4 cells" in step.summary
+
+
+def test_a_rerun_with_no_checkout_fetches_the_workflows_repository(project, tmp_path):
+    home = {"GITHUB_SERVER_URL": tmp_path.as_uri(), "GITHUB_REPOSITORY": project.name}
+    (tmp_path / "empty").mkdir()
+    inputs = {"mode": "rerun", "tag": "v9"}
+
+    step = run_action_here(tmp_path / "empty", "schedule", {}, inputs=inputs, env=home, status=2)
+
+    assert f"{project.as_uri()} has no ref 'v9'" in step.commands[0]

@@ -55,6 +55,14 @@ def test_an_entry_that_a_month_of_jobs_has_not_used_is_dropped(open_folder):
     assert step.outputs["cache-changed"] == "true"
 
 
+def test_an_entry_that_the_image_has_too_is_left_as_it_is(open_folder, server):
+    own = write(open_folder / KEPT / min(cache.last_uses(cache.default_root())) / ".complete", "")
+
+    step = run_action_here(open_folder, "schedule", {}, inputs={"cache": KEPT}, status=2)
+
+    assert (own.exists(), step.outputs["cache-changed"]) == (True, "false")
+
+
 def test_a_workspace_that_postgres_cannot_enter_is_checked_with_no_cache(project):
     project.chmod(0o700)
 

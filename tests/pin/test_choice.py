@@ -140,6 +140,12 @@ def test_a_pin_with_no_source_never_falls_back_on_this_release(project):
     assert "Add `source:`" in said
 
 
+def test_a_config_that_is_no_mapping_is_refused_before_its_pin_is_read(tmp_path):
+    write(tmp_path / "corpus-bench.yml", "- release")
+
+    assert "expected a mapping" in in_process("run", cwd=tmp_path, status=2).err
+
+
 def test_the_newest_release_is_read_from_results_of_any_format():
     def file(made_by):
         keys = dict.fromkeys(("subjects", "scenarios", "totals"), "of another shape")

@@ -54,7 +54,8 @@ def _facts(played: JudgedCell, cell: Observation) -> Iterator[str]:
     if isinstance(played.baseline, Observation) and played.baseline.facts.effect != facts.effect:
         yield f"with no tool: {played.baseline.facts.effect.describe()}"
     if own := sorted(set(facts.subjects_tables).intersection(facts.effect.tables())):
-        yield f"the subject made {', '.join(own)}; to leave its schema out, use ignore_schemas"
+        remedy = "to leave it out, use ignore_tables or ignore_schemas"
+        yield f"the subject made {', '.join(own)}; {remedy}"
     for table, rows in facts.moved.items():
         yield f"{table}: {rows} moved between partitions, which may be claimed as updates"
     for key, queries, values in (
