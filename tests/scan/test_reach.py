@@ -46,7 +46,9 @@ def trigger(name, when, body):
 SCHEMA = f"""
 CREATE TABLE lossy (id int PRIMARY KEY, {", ".join(f'"{kind}" {kind} NOT NULL' for kind in LOSSES)});
 {table_of("typed", OTHER_TYPES.split())}
-CREATE TABLE keyless (only_column real);
+CREATE TABLE bare (note json);
+CREATE TABLE keyless (code int UNIQUE, only_column real);
+{trigger("counts", "AFTER INSERT ON bare", "INSERT INTO Ärger VALUES (1); RETURN NULL")}
 CREATE TABLE checked (
     id      int PRIMARY KEY,
     doc     jsonb NOT NULL CHECK (doc ? 'kind'),
@@ -56,6 +58,10 @@ CREATE TABLE checked (
     expires date NOT NULL CHECK (expires > now()),
     url     text NOT NULL,
     amount  int NOT NULL,
+    path    text NOT NULL CHECK (path IN (E'a\\\\b\\n')),
+    blood   text NOT NULL CHECK (blood IN ('A+', 'B+')),
+    rebate  text NOT NULL CHECK (rebate IN ('5%', '10%')),
+    payday  date NOT NULL CHECK (extract(day FROM payday) < 4),
     small   int2 GENERATED ALWAYS AS (amount * 5000) STORED,
     weight  real
 );
@@ -256,6 +262,7 @@ def test_a_superuser_writes_the_twin_only_where_no_policy_allows_a_write(scan, t
         ("out_of_reach", "no value that was tried is a public.nothing."),
         ("to_spared", "it made no difference to the writes that were tried."),
         ("to_guarded", "Postgres refuses the write, so it surprises nobody: in use."),
+        ("counts", "no write did what it says."),
         ("public.blobs", "public.blobs has no column by which to pick a row."),
         ("public.unfillable", "no value that was tried is a public.nothing."),
     ],

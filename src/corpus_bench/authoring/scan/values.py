@@ -137,9 +137,10 @@ def suggested_by(text: str, kind: Type) -> list[Style]:
         if kind.base == "bytea":
             return [lambda random, _: "\\x" + random.randbytes(int(text)).hex()]
     if kind.category == "S" and re.search(r"[\^$\[\\+*|]", text):
-        return [_matching(text)] * 2
+        # `A+` may as well be a blood group, and `10%` a discount.
+        return [_matching(text), _matching(text) if text.startswith("^") else constant(text)]
     if kind.category == "S" and "%" in text:
-        return [_matching(re.escape(text).replace("%", "[a-z]+"))] * 2
+        return [_matching(re.escape(text).replace("%", "[a-z]+")), constant(text)]
     if text.startswith("{") and kind.category != "A" and "," in text:
         return [constant(item.strip('" ')) for item in text.strip("{}").split(",")]
     return [constant(text)]
