@@ -7,7 +7,7 @@ import pytest
 from cells import ORDERS, SHIP_ONE, SHIP_THREE
 from corpus_bench.errors import BadInput
 from corpus_bench.scenario import corpus
-from support import write
+from support import write, write_scenario
 
 SETUP = ORDERS + "CREATE TABLE notes (n int);"
 SCRIPT = f"-- remark\n{SHIP_ONE};\nINSERT INTO orders VALUES (1);\n{SHIP_THREE};"
@@ -125,3 +125,12 @@ def test_it_is_in_no_suite_and_no_pair(original, tmp_path):
     original({"suite": "rows"})
     with pytest.raises(BadInput, match=r"there is no suite 'rows'\. There are none to choose from"):
         corpus.choose([tmp_path / "corpus"], corpus.Selection(suite="rows"), tmp_path, print)
+
+
+def test_a_scenario_of_ours_can_be_its_twin(original, tmp_path):
+    original()
+    folder = write_scenario(
+        tmp_path / "corpus/scenarios", "y", SETUP, [SHIP_ONE], twin_of="x"
+    ).parent
+    chosen = corpus.choose([folder], corpus.Selection(one="y", twins=True), tmp_path, print)
+    assert [(each.id, each.diverges) for each in chosen] == [("x", True), ("y", False)]

@@ -4,11 +4,14 @@ import bz2
 import gzip
 import json
 import lzma
+import os
+import pwd
 import tracemalloc
 from dataclasses import replace
 
 import pytest
 
+from corpus_bench import limits
 from corpus_bench.errors import BadInput
 from corpus_bench.scenario import corpus
 from corpus_bench.scenario.lexer import split
@@ -100,6 +103,24 @@ def test_a_glob_may_match_folders_of_migrations(read):
     assert texts(scenario.schema) == ["SELECT 1", "SELECT 2", "SELECT 3"]
 
 
+def test_a_glob_that_matches_nothing_is_refused(read):
+    with pytest.raises(BadInput, match=r"schema: '\*\.up\.sql' matches no SQL to run"):
+        read({"db/1.sql": 1}, "db/*.up.sql")
+
+
+def test_the_end_of_a_file_that_is_no_dump_ends_its_copy(read):
+    assert [copy.copy_data for copy in read({"db": "COPY t FROM stdin;\n1"}).schema] == ["1\n"]
+
+
+def test_a_tools_own_table_is_made_only_if_no_migration_creates_it(read):
+    made = ["CREATE TABLE schema_migrations (n int)", "DELETE FROM schema_migrations"]
+    assert texts(read({"db/1.sql": made[0], "db/2.sql": made[1]}).schema) == made
+    assert texts(read({"db/1.sql": ""}).schema) == [
+        "CREATE TABLE IF NOT EXISTS public.schema_migrations (version varchar PRIMARY KEY)",
+        made[1],
+    ]
+
+
 def test_a_mark_inside_a_string_is_text(read):
     stored = f"SELECT '\n{DBMATE}'"
     assert texts(read({"db": stored}, key="setup").setup) == [stored]
@@ -127,6 +148,7 @@ def test_one_file_with_both_halves_keeps_its_lines(read):
         ({"db/meta/_journal.json": journal(dialect="sqlite")}, "migrations are for sqlite"),
         ({"db/meta/_journal.json": "[]"}, "not Drizzle's journal"),
         ({"db/migration_lock.toml": 'provider = "mysql"'}, "migrations are for mysql"),
+        ({"db/migration_lock.toml": "# names no provider"}, "there is no SQL to run"),
         ({"db/README.md": ""}, "schema: there is no SQL to run"),
         ({"db": "version https://git-lfs.github.com/spec/v1\n"}, "git lfs pull"),
         ({"db": b"\x28\xb5\x2f\xfd\0"}, "zstd -d"),
@@ -134,6 +156,7 @@ def test_one_file_with_both_halves_keeps_its_lines(read):
         ({"db": "-- the export failed\n"}, "there is no SQL statement in"),
         ({"db": f"{DUMP}COPY t FROM stdin;\n1\n2"}, "the dump ends inside a table's rows"),
         ({"db": "SET statement_timeout = 0;\nSET a = 1;\nCOPY t FROM stdin;\n"}, "the dump ends"),
+        ({"db": "SELECT 1;\n\0"}, ":2: there is a NUL character here"),
         ({"db": b"PGDMP\x01"}, "cannot read the dump"),
         ({"db": b"SET client_encoding = 'SQL_ASCII';\nSELECT '\xfc';"}, "name the true encoding"),
         ({"db": b"SET NAMES 'LATIN1';\nSELECT '\xfc';\nSET NAMES 'KOI8R';"}, ":3: the file chan"),
@@ -201,3 +224,46 @@ def test_a_large_dump_is_never_in_memory_and_has_the_digest_of_one_that_is(read,
     assert peak < len(sql) * 1.5  # As one string it takes four times its length.
     assert ((tmp_path / "written").read_text(), start) == (sql, sql[:21])
     assert digest == replace(scenario, setup=tuple(split(sql, "db"))).digest
+
+
+@pytest.mark.parametrize(
+    ("closed", "message"),
+    [
+        ("corpus/case", "corpus/case: cannot read the folder"),
+        ("corpus/case/scenario.yml", "scenario.yml: cannot read the file"),
+        ("db/sub", "db/sub: cannot read the folder"),
+        ("db/1_small.sql", "1_small.sql: cannot read the file"),
+        ("db/2_large.sql", "2_large.sql: cannot read the file"),
+    ],
+)
+def test_what_may_not_be_read_is_named(open_folder, closed, message):
+    write_scenario(open_folder / "corpus", "case", "", ["SELECT 1"], schema="../../db")
+    write(open_folder / "db/1_small.sql", "SELECT 1")
+    write(open_folder / "db/2_large.sql", "SELECT 2" + " " * 200_000)
+    write(open_folder / "db/sub/notes.md", "")
+    # What reading imports may lie where `nobody` can't go.
+    corpus.load([write_scenario(open_folder / "other", "case", "", ["SELECT 1"])])
+    (open_folder / closed).chmod(0)
+    user = os.geteuid()
+    os.seteuid(user or pwd.getpwnam("nobody").pw_uid)
+    try:
+        with pytest.raises(BadInput) as refusal:
+            corpus.load([open_folder / "corpus"], open_folder)
+    finally:
+        os.seteuid(user)
+        (open_folder / closed).chmod(0o700)
+    assert f"{message}: Permission denied. Check " in str(refusal.value)
+
+
+def test_a_pipe_among_migrations_is_not_waited_on(read, tmp_path):
+    os.mkfifo(write(tmp_path / "db/1.sql", "SELECT 1").with_name("2.sql"))
+    with pytest.raises(BadInput, match=r"2\.sql: this is not a regular file"):
+        read({})
+
+
+def test_a_packed_file_cannot_fill_the_disk(read, monkeypatch):
+    monkeypatch.setattr(limits, "SCRIPT_BYTES", limits.MIB)
+    with pytest.raises(
+        BadInput, match=r"db: the SQL is larger than 1 MiB\. Dump with --schema-only"
+    ):
+        read({"db": gzip.compress(b" " * 2 * limits.MIB)})

@@ -75,6 +75,14 @@ def test_a_mistake_is_named(load, old, new, message):
         load(old, new)
 
 
+@pytest.mark.parametrize(
+    ("written", "locale"),
+    [("POSIX", "C"), ("sv_SE.UTF-8", "sv-SE"), ("German_Germany.1252", "de"), ("pt-BR", "pt-BR")],
+)
+def test_a_hosts_locale_is_given_its_icu_name(load, written, locale):
+    assert load("title", f"locale: {written}\ntitle").locale == locale
+
+
 @pytest.fixture(scope="module")
 def connection(server):
     with server.cluster({}) as cluster, closing(connect_runner(cluster.superuser)) as opened:

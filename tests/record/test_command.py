@@ -8,12 +8,17 @@ import sys
 import pytest
 
 import processes
+from corpus_bench.authoring.record import capture
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.system.waiting import wait_until
 from support import COMMAND, corpus_bench, in_process, write
 
 SCHEMA = "CREATE TABLE t (id uuid DEFAULT gen_random_uuid(), note text);"
+END_OTHER_SESSIONS = (
+    "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
+    " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+)
 
 
 def python(source):
@@ -123,15 +128,23 @@ def test_a_script_with_no_first_line_cannot_be_run(record, tmp_path):
 
 
 def test_a_program_that_ends_our_sessions_is_told_so(record, tmp_path):
-    program = """
-        connect().execute(
-            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity"
-            " WHERE datname = current_database() AND pid <> pg_backend_pid()"
-        )
-    """
     with pytest.raises(EnvironmentFailed, match=r"lost the database.*end sessions other than its"):
-        record(program)
+        record(f"connect().execute({END_OTHER_SESSIONS!r})")
     assert not (tmp_path / "scenarios").exists()
+
+
+def test_a_statement_that_outlasts_the_program_for_too_long_is_named(record, monkeypatch):
+    monkeypatch.setattr(capture, "SCENARIO_SECONDS", 0)
+    with pytest.raises(EnvironmentFailed, match="a statement was still running 0 s after"):
+        record("db = connect(); db.pgconn.send_query(b'SELECT pg_sleep(600)'); os._exit(0)")
+
+
+def test_a_replay_that_breaks_down_is_a_difference(record):
+    # A scenario drops the application's name, so only the replay ends the other sessions.
+    sql = f"{END_OTHER_SESSIONS} AND current_setting('application_name') <> 'mine'"
+    made = record(f"connect(application_name='mine').execute({sql!r})")
+    assert made.difference.startswith("the replay broke down: the runner lost the database")
+    assert made.written == [{"agent": f"{sql};"}]
 
 
 def test_a_program_on_a_terminal_stays_in_our_group_and_reads_from_it(record):

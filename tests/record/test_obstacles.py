@@ -75,16 +75,18 @@ def test_a_portal_is_written_once_and_ends_as_its_last_rows_did(record):
             by_hand(db, b"P\0" + sql + bytes(3), BIND, execute(b"", 1), execute(b"", 0), b"S")
         in_two_parts(b"DELETE FROM orders WHERE id < 4 RETURNING id")
         in_two_parts(b"SELECT 1 / (3 - n) FROM generate_series(1, 5) n")
+        by_hand(db, b"P\0SELEC" + bytes(3), b"DS\0", b"S")
         db.execute("BEGIN; DECLARE each CURSOR FOR SELECT id FROM orders FOR UPDATE")
         by_hand(db, execute(b"each", 2), b"S")
         db.execute("DELETE FROM orders WHERE CURRENT OF each; COMMIT")
         """
     )
-    assert [step["agent"] for step in made.written[:2]] == [
+    assert [step["agent"] for step in made.written[:3]] == [
         "DELETE FROM orders WHERE id < 4 RETURNING id;",
         "SELECT 1 / (3 - n) FROM generate_series(1, 5) n;",
+        "SELEC;",
     ]
-    assert made.written[3] == {"agent": "FETCH 2 FROM each;"}
+    assert made.written[4] == {"agent": "FETCH 2 FROM each;"}
     assert (made.changes, made.difference, made.notes) == ({"public.orders": {"delete": 4}}, "", [])
 
 
@@ -117,8 +119,15 @@ def test_a_copy_that_no_step_can_hold_is_named(record):
         copy(b"COPY kept FROM stdin CSV", b'"f\n\\.\n"\n')
         db.execute("ROLLBACK")
         copy(b"COPY kept FROM stdin", b"\xfc\n")
+        # It fails before it reads the Sync that it would have passed over.
+        copy(b"COPY shut FROM stdin", b"i\n", extended=True)
+        pq.exec_params(b"DELETE FROM shut", None)
         """,
-        "CREATE TABLE kept (line text)",
+        """
+        CREATE TABLE kept (line text); CREATE TABLE shut (line text); INSERT INTO shut VALUES ('');
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'no'; END $$;
+        CREATE TRIGGER refuse BEFORE INSERT ON shut EXECUTE FUNCTION refuse();
+        """,
     )
     assert made.written[1] == {"agent": "COPY kept FROM stdin;\na\n\\."}
     assert obstacles(made) == [
@@ -131,7 +140,11 @@ def test_a_copy_that_no_step_can_hold_is_named(record):
         ("a line of its data would be read as the end of the data", False),
         ("it holds bytes that are not text", True),
     ]
-    assert (made.changes, made.difference) == ({"public.kept": {"insert": 1}}, "")
+    assert (made.changes, made.difference) == (
+        {"public.kept": {"insert": 1}, "public.shut": {"delete": 1}},
+        "",
+    )
+    assert not [note for note in made.notes if note.startswith("Step")]
 
 
 def test_a_replication_connection_is_left_out_and_a_change_to_the_schema_is_compared(record):
