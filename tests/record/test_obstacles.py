@@ -5,12 +5,12 @@ import re
 # For messages that libpq never sends. It talks on a connection that libpq has opened.
 BY_HAND = r"""
         import socket, struct
-        def by_hand(db, *messages):
+        def by_hand(db, *messages, readies=1):
             with socket.socket(fileno=os.dup(db.pgconn.socket)) as wire:
                 wire.settimeout(120)
                 wire.sendall(b"".join(m[:1] + struct.pack("!i", len(m) + 3) + m[1:] for m in messages))
                 heard = b""
-                while heard[-6:-1] != b"Z\0\0\0\5":
+                while heard.count(b"Z\0\0\0\5") < readies:
                     heard += wire.recv(1 << 16)
         def execute(portal, rows):
             return b"E" + portal + b"\0" + struct.pack("!i", rows)
@@ -92,7 +92,8 @@ def test_a_portal_is_written_once_and_ends_as_its_last_rows_did(record):
 
 def test_a_copy_that_no_step_can_hold_is_named(record):
     made = record(
-        r"""
+        BY_HAND
+        + r"""
         db = connect()
         pq = db.pgconn
         def copy(sql, *parts, extended=False):
@@ -119,9 +120,10 @@ def test_a_copy_that_no_step_can_hold_is_named(record):
         copy(b"COPY kept FROM stdin CSV", b'"f\n\\.\n"\n')
         db.execute("ROLLBACK")
         copy(b"COPY kept FROM stdin", b"\xfc\n")
-        # It fails before it reads the Sync that it would have passed over.
-        copy(b"COPY shut FROM stdin", b"i\n", extended=True)
-        pq.exec_params(b"DELETE FROM shut", None)
+        # It fails before it reads the Sync that it would have passed over, so both are answered.
+        for following in ([b"Q\xff\0"], [b"P\0DELETE FROM shut" + bytes(3), BIND, execute(b"", 0), b"S"]):
+            by_hand(db, b"P\0COPY shut FROM stdin" + bytes(3), BIND, execute(b"", 0), b"S", b"c", b"S", readies=2)
+            by_hand(db, *following)
         """,
         """
         CREATE TABLE kept (line text); CREATE TABLE shut (line text); INSERT INTO shut VALUES ('');
@@ -138,6 +140,7 @@ def test_a_copy_that_no_step_can_hold_is_named(record):
         ("its call goes on after the COPY", False),
         ("its data has an encoding of its own", False),
         ("a line of its data would be read as the end of the data", False),
+        ("it holds bytes that are not text", True),
         ("it holds bytes that are not text", True),
     ]
     assert (made.changes, made.difference) == (

@@ -120,6 +120,8 @@ class _Dialogue:
         while self._sent:
             message = self._sent.popleft()
             self._clock = started = max(self._clock, message.clock)
+            if message.kind in handlers:
+                self._pass_over_readies()
             if message.kind == "S":
                 self._round.commit_error = self._await_ready().sqlstate
             elif message.kind in handlers and (
@@ -181,11 +183,11 @@ class _Dialogue:
         return None
 
     def _describe(self, _: Fields, message: Message) -> Request | None:
-        reply = self._reply()
+        reply = self._next_reply()
         if reply.kind == "t":
             if prepared := self._prepared.get(Fields(message.body[1:]).string()):
                 prepared.types.resolved = Fields(reply.body).numbers(4)
-            reply = self._reply()
+            reply = self._next_reply()
         return _failed("Describe", _outcome_of(reply))
 
     def _close(self, fields: Fields, _: Message) -> Request | None:
@@ -199,10 +201,10 @@ class _Dialogue:
         if request is None:  # A cursor that DECLARE made.
             cursor = names.quote(portal.decode(errors="replace"))
             request = Request(f"FETCH {rows or 'ALL'} FROM {cursor}")
-        reply = self._reply()
+        reply = self._next_reply()
         if reply.kind == "G":
             self._copy_in(request, reply, message)
-            reply = self._reply()
+            reply = self._next_reply()
         outcome = _outcome_of(reply)
         if request.started:
             # It goes on where it was suspended. The tag would count only these last rows.
@@ -251,13 +253,12 @@ class _Dialogue:
         return outcome
 
     def _outcome(self) -> Outcome:
-        return _outcome_of(self._reply())
+        return _outcome_of(self._next_reply())
 
-    def _reply(self) -> Message:
-        # A COPY that fails before it reads any data leaves a Sync to be answered after all.
-        while (reply := self._next_reply()).kind == "Z":
-            pass
-        return reply
+    def _pass_over_readies(self) -> None:
+        """A COPY that fails before it reads any data leaves a Sync to be answered after all."""
+        while self._replies and self._replies[0].kind == "Z":
+            self._next_reply()
 
     def _next_reply(self) -> Message:
         """One with no kind, once the server has said all that it did."""
