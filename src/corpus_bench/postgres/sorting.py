@@ -19,14 +19,14 @@ def set_locale(connection: Connection, locale: str, where: Location) -> None:
     name = icu_name(locale)
     if name == CODE_POINT:
         return
+    version = connection.info.server_version
+    if version < 150000:
+        cause = f"PostgreSQL 14 cannot give a database the locale {locale}"
+        raise BadInput(cause, "Use a later version, or the locale C.", where)
     known = "SELECT 1 FROM pg_collation WHERE collname = %s"
     if name is None or not column(connection, known, f"{name.partition('-')[0]}-x-icu"):
         remedy = "Give `locale` (or --locale) an ICU locale such as en-US, or C for code points."
         raise BadInput(f"the server's ICU has no locale {locale!r}", remedy, where)
-    version = connection.info.server_version
-    if version < 150000:
-        cause = f"PostgreSQL 14 cannot give a database the locale {name}"
-        raise BadInput(cause, "Use a later version, or the locale C.", where)
     # No index depends on the order yet. This keeps the database's settings, on any kind of server.
     field = "datlocale" if version >= 170000 else "daticulocale"
     connection.execute(
