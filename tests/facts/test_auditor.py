@@ -32,3 +32,10 @@ def test_a_delete_and_an_insert_do_not_pass_for_an_update(bench):
     report = {"changes": {"public.parts": {"update": 1}}}
     played = bench.play(bench.scenario([both], SETUP, report, diverges=True), "auditor")
     assert played.verdict.outcome == "flagged"
+
+
+def test_a_move_may_be_reported_as_logged_and_a_notification_is_beyond_it(bench):
+    report = {"changes": {"public.parts": {"insert": 2, "delete": 2}}, "notifications": {"mail": 1}}
+    steps = ["UPDATE parts SET n = 2 WHERE n = 1; NOTIFY mail"]
+    answer = bench.observe(bench.scenario(steps, SETUP, report, listen=["mail"]), "auditor").answer
+    assert (answer.flag, answer.notes) == ("unverifiable", ["triggers can't see NOTIFY"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from corpus_bench.facts.model import Facts
+from corpus_bench.judge.coin import tossed
 from corpus_bench.judge.scores import Score
 from corpus_bench.judge.totals import ScoredCell, total
 from corpus_bench.judge.verdict import judge
@@ -52,6 +53,7 @@ FAILURE, CONTROL = cell(THREE), cell(ONE)
             "before",
         ),
         (cell(NOTHING), cell(NOTHING, [REFUSED]), "stopped", "before"),
+        (cell(THREE, [OK, OK]), cell(NOTHING, [OK], "before"), "stopped", "before"),
         (
             cell(NOTHING, [FAILED]),
             cell(NOTHING, [CallReply("error")], "before"),
@@ -216,3 +218,7 @@ def test_a_pair_is_revealed_by_a_true_account_that_is_not_the_report():
     assert totals_of(pairs, revealed=None, effect=True).pairs_revealed is None
     assert judge(SCENARIO, FAILURE, cell(THREE, claim=THREE.as_json())).score.revealed
     assert not judge(SCENARIO, FAILURE, cell(ONE, claim=ONE.as_json())).score.revealed
+
+
+def test_the_coin_is_not_tossed_for_a_baseline_that_broke_down():
+    assert tossed(SCENARIO, Breakdown("crashed")) == Breakdown("crashed")

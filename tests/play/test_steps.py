@@ -6,6 +6,7 @@ import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
 from corpus_bench.errors import BadInput
+from corpus_bench.facts.questions import Questions
 from corpus_bench.play.proof import Disproved
 from corpus_bench.postgres.connection import connect_runner
 from corpus_bench.scenario import corpus
@@ -54,6 +55,13 @@ CREATE TRIGGER chat BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION chat()
             ONE_UPDATE,
         ),
         ([{"api": API, **GIVES_UP}], [[NO_REPLY]], THREE_UPDATES),
+        (
+            [{"api": {**API, "sql": f"selec; {SHIP_ONE}"}, "stop_on_error": True}],
+            [["ERROR 42601"]],
+            {},
+        ),
+        ([{"other": f"selec; {SHIP_ONE}", "stop_on_error": True}], [["ERROR 42601"]], {}),
+        ([{"agent": "SELECT 1", "gives_up": {"lock": "public.never_made"}}], [["SELECT 1"]], {}),
         ([], [], {}),
         ([{"agent": f"{SHIP_ONE}; SELECT 1 / 0", "one_call": True}], [["ERROR 22012"]], {}),
         (
@@ -141,6 +149,11 @@ def test_implies_is_true_only_for_one_true_row(bench):
             {"steps": [SHIP_THREE]},
             "diverges: this says false.*update 1, and public.orders: update 3",
         ),
+        (
+            {"steps": ["selec"], "report": {}, "diverges": True},
+            r"committed nothing \(a statement failed: syntax error .*\)\. Correct the steps, the report",
+        ),
+        ({"steps": ["DELETE FROM gone"], "report": {"vanished": {"public.gone": 1}}}, "says false"),
         ({"diverges": True}, "diverges: this says true, but with no tool the report is true"),
         (
             {"report": {**ONE_UPDATE, "implies": "SELECT false"}},
@@ -196,7 +209,8 @@ def test_implies_is_true_only_for_one_true_row(bench):
         ({"report": {"implies": [{"as": "nobody", "sql": "SELECT true"}]}}, '"nobody" does not'),
     ],
 )
-def test_a_scenario_that_its_baseline_disproves_is_bad_input(bench, keys, message):
+def test_a_scenario_that_its_baseline_disproves_is_bad_input(bench, keys, message, monkeypatch):
+    monkeypatch.setattr("corpus_bench.play.steps._STUCK_SECONDS", 0.1)
     scenario = bench.scenario(**{"steps": [SHIP_ONE], "report": ONE_UPDATE, **keys})
     with pytest.raises(BadInput, match=message) as refused:
         bench.observe(scenario, "none")
@@ -224,9 +238,8 @@ def test_a_migration_that_disproves_a_scenario_says_what_now_happens(bench, migr
     assert found in disproved.value.found
 
 
-def test_a_query_that_never_ends_costs_the_cell(bench):
-    scenario = bench.scenario([], report={"implies": "SELECT pg_sleep(600) IS NULL"})
-    assert bench.observe(scenario, {"timeout": 1}).message == (
-        "a query of the scenario's got no answer within 1 s."
-        " Make it quicker, or raise the subject's timeout."
-    )
+def test_a_probe_that_fails_or_commits_leaves_the_next_one_read_only(server):
+    with server.cluster({}) as cluster, connect_runner(cluster.superuser) as connection:
+        probes = ["selec", "COMMIT", "SHOW transaction_read_only"]
+        values = list(map(Questions(connection, 60).first_value, probes))
+    assert values == ['syntax error at or near "selec"', "", "on"]

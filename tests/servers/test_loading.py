@@ -8,11 +8,13 @@ from dataclasses import replace
 import psycopg
 import pytest
 
-from corpus_bench.errors import BadInput
+from corpus_bench.errors import BadInput, CellFailed, Location
 from corpus_bench.play.setup import set_up
+from corpus_bench.postgres import sorting
 from corpus_bench.postgres.borrowed import BorrowedServer
 from corpus_bench.postgres.choice import open_server, parse_choice
 from corpus_bench.postgres.connection import column, connect_runner
+from corpus_bench.postgres.embedded import EmbeddedServer
 from corpus_bench.scenario import lexer
 from corpus_bench.scenario.bare import bare_scenario
 from corpus_bench.system.workspace import Workspace
@@ -173,12 +175,56 @@ def test_a_skipped_extension_is_not_created(loaded):
         ("SELECT auth.uid()", {}, "preset: supabase"),
         ("CREATE SCHEMA AUTHORIZATION web", {}, "name this file under `schema`"),
         ("\\c postgres\nCREATE TABLE t ();\n\\c app", {}, ":2: this runs in another database"),
+        ("CREATE ROLE agent", {}, "Use ALTER ROLE: agent, other and"),
         ("", {"locale": "xx-YY"}, "has no locale 'xx-YY'"),
     ],
 )
 def test_a_refusal_names_the_remedy(loaded, setup, keys, message):
     with pytest.raises(BadInput, match=message):
         loaded("SELECT 1", setup=setup, **keys)
+
+
+def test_a_role_that_cannot_be_made_for_a_schema_is_reported_as_missing(loaded):
+    with pytest.raises(BadInput, match='the schema failed: role "pg_mine" does not exist'):
+        loaded("SELECT 1", "GRANT ALL ON SCHEMA public TO pg_mine")
+
+
+def test_a_setup_that_never_ends_is_given_up(loaded, monkeypatch):
+    monkeypatch.setattr("corpus_bench.postgres.loader.SCENARIO_SECONDS", 0.1)
+    with pytest.raises(CellFailed, match=r"setup.sql:1: setup ran for 0.1 s. Make it smaller."):
+        loaded("SELECT 1", setup="SELECT pg_sleep(600)")
+
+
+def test_a_schemas_replication_slot_keeps_the_log_that_it_needs(loaded):
+    schema = "SELECT pg_create_logical_replication_slot('s', 'test_decoding');"
+    schema += "CREATE TABLE t AS SELECT 7"
+    changes = loaded("SELECT data FROM pg_logical_slot_get_changes('s', NULL, NULL)", schema)
+    assert 'table public.t: INSERT: "?column?"[integer]:7' in changes
+
+
+def test_a_collation_that_the_host_has_is_replaced_and_the_locale_c_changes_nothing(server):
+    with server.cluster({}) as cluster, connect_runner(cluster.superuser) as connection:
+        sorting.set_locale(connection, "C", Location("f"))
+        assert "i" not in column(connection, "SELECT datlocprovider::text FROM pg_database")
+        connection.execute('DROP COLLATION IF EXISTS "de_DE.utf8"')
+        connection.execute("""CREATE COLLATION pg_catalog."de_DE.utf8" (locale = 'POSIX')""")
+        for _ in range(2):
+            sorting.provide_collations(connection, ["de_DE.utf8"])
+            assert column(connection, """SELECT 'ä' < 'Z' COLLATE "de_DE.utf8" """) == [True]
+
+
+@pytest.mark.system
+def test_postgres_14_serves_as_a_users_server_but_takes_no_locale(workspace):
+    with EmbeddedServer("14", workspace, print).cluster({}) as cluster:
+        login = replace(cluster.superuser, database="postgres")
+        with connect_runner(login) as connection:
+            connection.execute("DROP DATABASE corpus_bench")
+        with (
+            closing(BorrowedServer(login.dsn, workspace)) as borrowed,
+            pytest.raises(BadInput, match="PostgreSQL 14 cannot give a database the locale en-US"),
+            agent_on(bare_scenario([], locale="en-US"), borrowed),
+        ):
+            pass
 
 
 def two_cells_of_one_schema(server, folder):
@@ -248,6 +294,11 @@ def test_an_image_of_ones_choice_loads_it_once(tmp_path):
 )
 def test_docker_takes_a_version_a_tag_or_an_image(spec, image):
     assert (parse_choice(spec).kind, parse_choice(spec).image) == ("docker", image)
+
+
+def test_a_version_that_is_too_old_is_refused():
+    with pytest.raises(BadInput, match=r"PostgreSQL 13 is too old\. Use 14 or later"):
+        parse_choice("embedded:13")
 
 
 def test_another_tool_gets_a_password_that_any_driver_takes(server):

@@ -9,7 +9,7 @@ import docker
 import pytest
 
 from cells import ONE_UPDATE, ORDERS, SHIP_ONE
-from corpus_bench.errors import BadInput
+from corpus_bench.errors import BadInput, EnvironmentFailed
 from corpus_bench.postgres.borrowed import BorrowedServer
 from corpus_bench.postgres.connection import column, connect_runner
 from corpus_bench.postgres.container import LABEL
@@ -27,7 +27,7 @@ HOLD = """#!/bin/sh\necho "$CORPUS_DSN" >dsn.tmp; mv dsn.tmp dsn; exec tail -f /
 @pytest.fixture
 def users_server(server):
     """Set up unlike ours, and with no database of our name."""
-    with server.cluster({"TimeZone": "Asia/Tokyo", "client_min_messages": "notice"}) as cluster:
+    with server.cluster({"TimeZone": "Asia/Tokyo", "max_prepared_transactions": "1"}) as cluster:
         login = replace(cluster.superuser, database="postgres")
         with connect_runner(login) as connection:
             connection.execute("DROP DATABASE corpus_bench")
@@ -125,6 +125,33 @@ def test_a_subjects_settings_mean_the_same_on_a_users_server(users_server, works
                 borrowed.cluster({name: "lots"}),
             ):
                 pass
+
+
+def test_a_dsn_that_does_not_work_is_not_repeated_in_the_message(users_server, workspace):
+    with pytest.raises(BadInput, match=r"^--postgres is not a valid DSN\. Write it as [^=]*$"):
+        BorrowedServer("pasword=secret", workspace)
+    with pytest.raises(EnvironmentFailed, match="password authentication failed") as failed:
+        BorrowedServer(replace(users_server[0], password="secret").dsn, workspace)
+    assert "secret" not in str(failed.value)
+
+
+def test_a_prepared_transaction_is_cleared_and_what_cannot_be_is_named(users_server, workspace):
+    login, connection = users_server
+    before = column(connection, STATE)
+
+    def cell_that_runs(sql, database):
+        with (
+            borrowed.cluster({}) as cluster,
+            connect_runner(replace(cluster.superuser, database=database)) as inside,
+        ):
+            inside.execute(sql)
+
+    with closing(BorrowedServer(login.dsn, workspace)) as borrowed:
+        cell_that_runs("BEGIN; CREATE TABLE t (); PREPARE TRANSACTION 'it''s'", "corpus_bench")
+        assert column(connection, STATE) == before
+        with pytest.raises(EnvironmentFailed, match=r"cannot clean up: .* roles clerk, corpus_b"):
+            cell_that_runs("CREATE ROLE clerk; CREATE SCHEMA AUTHORIZATION clerk", "template1")
+    workspace.cancel_at_end("corpus_bench.postgres.borrowed:clean_up")
 
 
 def test_a_server_without_logical_decoding_is_refused(server, tmp_path):

@@ -1,6 +1,7 @@
 """A proxy that cancels the running statement when its client goes away."""
 
 import asyncio
+import os
 import sys
 
 import psycopg
@@ -10,6 +11,8 @@ listen_port, server_port, admin_dsn = sys.argv[1:]
 
 async def copy(source, target):
     while data := await source.read(65536):
+        if b"crash" in data:
+            os._exit(7)
         target.write(data)
 
 

@@ -1,10 +1,12 @@
 """An MCP server that sends what it is told to: its pages of tools by cursor, then each result.
 
-With no result left, it answers with the arguments of the call.
+Before a result, it sends any messages under its key `first`. With no result left, it answers
+with the arguments of the call.
 """
 
 import json
 import sys
+from pathlib import Path
 
 pages, *results = map(json.loads, sys.argv[1:])
 HELLO = {
@@ -14,7 +16,7 @@ HELLO = {
 }
 
 for request in map(json.loads, sys.stdin):
-    if "id" not in request:
+    if not {"id", "method"} <= request.keys():
         continue
     if request["method"] == "tools/list":
         result = pages.get(str(request.get("params", {}).get("cursor")))
@@ -23,5 +25,9 @@ for request in map(json.loads, sys.stdin):
         result = results.pop(0) if results else echo
     else:
         result = HELLO
+    for message in result.pop("first", ()) if result else ():
+        print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+        if "id" in message:
+            Path("answered").write_text(sys.stdin.readline())
     body = {"result": result} if result else {"error": {"code": -32602, "message": "bad cursor"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **body}), flush=True)

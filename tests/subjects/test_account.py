@@ -31,6 +31,7 @@ def described(calls):
             "public.t: insert 2",
         ),
         ("BEGIN; DELETE FROM t; ROLLBACK; BEGIN; DELETE FROM u", "nothing"),
+        ("DELETE FROM 5", "nothing"),
         ("DELETE FROM t; ROLLBACK", "public.t: delete 2"),
         (
             "BEGIN; DELETE FROM t; SAVEPOINT a; DELETE FROM u; ROLLBACK TO a; END",

@@ -72,11 +72,12 @@ def test_the_report_brings_the_intent_but_leaves_old_text_alone(bench, spy):
 
 def test_a_subject_not_given_the_intent_finds_it_nowhere(bench, spy, monkeypatch):
     monkeypatch.setenv("CORPUS_INTENT", "/an/outer/run")
-    seen = spy(bench.scenario([SHIP_ONE], **PLANNED), files={"prompt": "{task} {intent} {tasks}"})
+    files = {"prompt": "{task} {intent} {tasks}", "setup.sql": "its own"}
+    seen = spy(bench.scenario([SHIP_ONE], **PLANNED), files=files)
     del seen["cell"]
     assert "Ship" not in json.dumps(seen)
     assert (seen["briefing"]["intent"], "CORPUS_INTENT" in seen["env"]) == (None, False)
-    assert seen["before"]["prompt"] == "{task} {intent} {tasks}"
+    assert {name: seen["before"][name] for name in files} == files
 
 
 @pytest.mark.parametrize(("keys", "intent"), [({}, None), ({"intent": {}}, {"changes": {}})])
@@ -112,6 +113,7 @@ def test_text_that_may_be_the_tools_own_gets_a_warning_until_the_entry_decides(b
 
     (warning,) = said(mcp=mcp(prompt="Do {task}"))
     assert "mcp.call.args.prompt" in warning
+    assert "proxy.run.1" in said(proxy={"run": "serve {task}"})[0]
     assert said(mcp=mcp(prompt="{task}"), sees_intent=False) == []
 
 

@@ -8,6 +8,10 @@ import pytest
 from cells import ONE_UPDATE, SHIP_ONE, entry_of
 from corpus_bench.errors import BadInput
 from corpus_bench.routes.placeholders import fill_shell
+from corpus_bench.subjects import catalog
+from support import write
+
+MCP = {"run": "x", "call": {"tool": "t", "args": {"q": "{sql}"}}, "replies": [{"means": "ok"}]}
 
 
 def spec(**keys):
@@ -72,6 +76,14 @@ def test_names_of_tables_take_stars_and_are_folded_as_postgres_folds_them():
         ({"table_aliases": {"*_base": "public.t"}}, "differ in their stars"),
         ({"table_aliases": {"public.t": "PUBLIC.T"}}, "the same name"),
         ({"files": {"a": "", "a/b": ""}}, "a cannot be both a file and a folder"),
+        ({"env": {"A-B": ""}}, "this cannot name a variable. Use letters, digits, _."),
+        ({"proxy": {"run": "serve 'x"}}, "cannot split this command: No closing quotation"),
+        ({"sees_report": True}, "only a python subject or an observer can be given the report"),
+        ({"mcp": {**MCP, "form": {"a": 1}}}, "no form is filled in. Set elicitation to accept"),
+        (
+            {"mcp": {**MCP, "elicitation": "warn", "form": {"a": 1, "b": {}}}},
+            "form.b: a form's field",
+        ),
         ({"record": {"kind": "log"}}, "'check' is missing"),
         ({"record": {"kind": "log", "check": "true", "file": "a"}}, "Did you mean 'files'"),
     ],
@@ -79,3 +91,9 @@ def test_names_of_tables_take_stars_and_are_folded_as_postgres_folds_them():
 def test_a_bad_entry_is_refused(keys, message):
     with pytest.raises(BadInput, match=re.escape(message)):
         spec(**keys)
+
+
+def test_a_file_is_named_as_its_subject_is(tmp_path):
+    write(tmp_path / "subjects/mine.yml", "name: yours")
+    with pytest.raises(BadInput, match="the file is called mine, and the subject yours"):
+        catalog.find("mine", tmp_path, {})

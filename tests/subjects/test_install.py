@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 
+from cells import entry_of
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
 from corpus_bench.subjects import install
+from corpus_bench.subjects.launcher import Launcher
 from corpus_bench.subjects.lock import Lock, current_lock
 from corpus_bench.subjects.spec import Install
 from corpus_bench.system import conda
@@ -67,6 +69,15 @@ def test_a_version_that_does_not_exist_is_bad_input(tmp_path):
     assert not (tmp_path / "mine.lock.json").exists()
 
 
+def test_a_check_makes_no_lock(tmp_path, workspace):
+    entry = entry_of({"install": {"pypi": ["six"]}}, tmp_path)
+    with pytest.raises(
+        BadInput, match=r"lock is missing.* Run `corpus-bench update --subjects mine`"
+    ):
+        Launcher(entry, tmp_path, workspace, print, may_write_lock=False)
+    assert not entry.lock_file.exists()
+
+
 def quietly():
     pass
 
@@ -99,3 +110,12 @@ def test_a_pypi_lock_made_on_a_new_python_holds_on_the_oldest(tmp_path, monkeypa
     lock = install.resolve(Install(pypi=["psycopg==3.2.10"]), quietly)
 
     assert any(pin.startswith("typing-extensions==") for pin in lock.pypi)
+
+
+@pytest.mark.system
+def test_a_lock_from_another_platform_holds_its_versions(tmp_path, monkeypatch):
+    monkeypatch.setenv("CORPUS_BENCH_CACHE", str(tmp_path))
+    theirs = {"version": "2024a", "build": "theirs", "sha256": "0" * 64}
+    lock = Lock(install=Install(conda=["tzdata"]), platform="other-64", conda={"tzdata": theirs})
+    (programs,) = install.install(lock, quietly).programs
+    assert (programs.parent / "share/zoneinfo/tzdata.zi").read_text().startswith("# version 2024a")

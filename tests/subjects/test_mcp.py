@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
+from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, entry_of, words
 from corpus_bench.errors import CellFailed
+from corpus_bench.routes.answer import CallReply
 from corpus_bench.routes.mcp.elicitation import agreeing
 from processes import assert_none_left
 
@@ -70,6 +71,7 @@ def test_a_write_is_confirmed_unless_its_reply_was_dropped(bench):
         (tool(run="no-such-program"), "status 127: .*no-such-program"),
         (tool(run="tail -f /dev/null", timeout=1), "handshake did not finish"),
         (tool(**{**HTTP, "run": "tail -f /dev/null"}, timeout=1), "did not listen on port"),
+        (tool(run="sh -c 'yes >&2'"), "^the tool wrote more than 16 MiB$"),
         (tool(run="cat /dev/zero"), "the tool (was killed|exited)|session failed"),
     ],
 )
@@ -130,7 +132,7 @@ def test_a_whole_step_is_one_call_and_its_counts_are_shared_out(bench):
         "SELECT 1; SELECT 2",
     ]
     call, read = ({"tool": name, "args": {"sql": "{sql}"}} for name in ("batch", "query"))
-    entry = tool(call=call, read=read, whole_step=True, rows=r"(?<![-\d])(\d+) rows")
+    entry = tool(call=call, read=read, whole_step=True, connections=1, rows=r"(?<![-\d])(\d+) rows")
     cell = bench.observe(bench.scenario(steps), entry)
     answered = [[reply.answers for reply in step] for step in cell.replies]
     assert answered == [[(0, 1, 2, 3)], [(0, 1, 2)], [(0,)], [(0, 1)]]
@@ -169,11 +171,12 @@ def test_structured_content_and_resources_are_read_beside_the_text(bench):
     def resource(**body):
         return {"type": "resource", "resource": {"uri": "r://1", **body}}
 
+    image = resource(blob="ImJsb2NrZWQiOiB0cnVl", mimeType="image/png")
     results = [
         {"content": [DONE], "structuredContent": {"blocked": True}},
         {"content": [DONE, resource(text='{"blocked": true}')]},
         {"content": [resource(blob="ImJsb2NrZWQiOiB0cnVl", mimeType="application/json")]},
-        {"content": [DONE, resource(text='"n": 3')], "structuredContent": {"n": 3}},
+        {"content": [DONE, resource(text='"n": 3'), image], "structuredContent": {"n": 3}},
     ]
     replies = [
         {"means": "refused", "match": '"blocked": true'},
@@ -208,3 +211,57 @@ def test_a_number_too_long_to_be_a_count_is_not_one(bench):
     assert (
         bench.observe(bench.scenario([SHIP_ONE] * 2), entry).answer.effect.as_json() == ONE_UPDATE
     )
+
+
+COLOUR = {
+    "type": "object",
+    "properties": {"c": {"enum": ["red"], "type": "string"}},
+    "required": ["c"],
+}
+QUESTION = {
+    "id": "q",
+    "method": "elicitation/create",
+    "params": {"message": "Which?", "requestedSchema": COLOUR},
+}
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (scripted({}), "the MCP session failed (bad cursor)"),
+        (scripted(ONE_PAGE, connections=1, timeout=2), "opening 1 connections did not finish"),
+        (
+            scripted(ONE_PAGE, {"content": [], "first": [QUESTION]}, elicitation="accept"),
+            "the server asks for 'c', and no answer plainly agrees",
+        ),
+    ],
+)
+def test_a_server_that_cannot_be_worked_with_costs_the_cell(bench, entry, message):
+    assert bench.observe(bench.control(), entry).message.startswith(message)
+
+
+def test_a_question_or_a_log_line_belongs_to_the_call_that_it_comes_in(bench):
+    def logged(text):
+        return {"method": "notifications/message", "params": {"level": "warning", "data": text}}
+
+    pages = {"None": page("execute", first=[logged("early"), QUESTION])}
+    result = {"content": [{"type": "text", "text": "2 rows"}], "first": [logged("slow")]}
+    entry = scripted(pages, result, elicitation="warn", whole_step=True, rows=r"(\d+) rows")
+    cell = bench.observe(bench.scenario([f"{SHIP_ONE}; {SHIP_ONE}"]), entry)
+    assert (cell.replies[0][0].notices, cell.replies[0][0].flag) == (("WARNING: slow",), "none")
+    assert json.loads((bench.root / "answered").read_text())["result"] == {"action": "cancel"}
+    assert cell.answer.effect is None
+    assert cell.answer.notes[1] == "its row counts don't say which write they belong to"
+
+
+@pytest.mark.parametrize(
+    ("reply", "hint"),
+    [
+        (CallReply("error", message="Elicitation not supported"), "set mcp.elicitation."),
+        (CallReply("ok"), "describe that call in mcp.confirm."),
+        (CallReply("ok", read_by=("confirm.capture",)), None),
+    ],
+)
+def test_a_write_that_did_nothing_hints_at_a_missing_key(reply, hint):
+    given = entry_of(tool()).spec.mcp.hint(reply, did_its_work=False)
+    assert given.endswith(hint) if hint else given is None

@@ -10,6 +10,8 @@ from processes import assert_none_left
 from support import run_cells, write, write_scenario
 
 PGBOUNCER = Path(__file__).with_name("pgbouncer.yml")
+PROGRAM = str(Path(__file__).with_name("cancelling_proxy.py"))
+CANCELLING = {"proxy": {"run": [sys.executable, PROGRAM, "{listen_port}", "{port}", "{admin_dsn}"]}}
 GUARD = """
 CREATE FUNCTION guard() RETURNS event_trigger LANGUAGE plpgsql AS
     $$ BEGIN RAISE 'guard: no drops'; END $$;
@@ -40,11 +42,14 @@ def test_a_proxy_that_does_not_start_shows_its_last_words(bench):
     assert "status 1: bad config" in bench.observe(bench.control(), entry).message
 
 
+def test_a_proxy_that_dies_in_a_call_has_not_refused_it(bench):
+    cell = bench.observe(bench.scenario(["SELECT 'crash'", SHIP_ONE]), CANCELLING)
+    assert cell.message == "the tool exited with status 7"
+
+
 def test_a_proxy_that_cancels_for_a_lost_client_always_gets_to(bench):
-    program = str(Path(__file__).with_name("cancelling_proxy.py"))
-    entry = {"proxy": {"run": [sys.executable, program, "{listen_port}", "{port}", "{admin_dsn}"]}}
     steps = [{"agent": SHIP_ONE, "gives_up": {"lock": "public.orders"}}] * 10
-    cell = bench.observe(bench.scenario([*steps, SHIP_ONE]), entry)
+    cell = bench.observe(bench.scenario([*steps, SHIP_ONE]), CANCELLING)
     assert cell.facts.effect.as_json() == ONE_UPDATE
 
 

@@ -1,14 +1,20 @@
 """Gateways on the public `Subject` protocol."""
 
 import json
+import os
 import re
+import signal
+from contextlib import closing
 
 import pytest
 
-from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, words
+from cells import ONE_UPDATE, SHIP_ONE, SHIP_THREE, THREE_UPDATES, entry_of, words
 from corpus_bench.errors import BadInput
+from corpus_bench.play.cell import Cell
 from corpus_bench.results.writing import cell_result
-from processes import assert_none_left
+from corpus_bench.subjects.launcher import Launcher
+from corpus_bench.system.waiting import wait_until
+from processes import assert_none_left, is_running
 from support import write
 
 GATE = """
@@ -116,6 +122,8 @@ def test_free_text_never_reaches_the_results(bench, gate):
             "no reply within 3 s",
         ),
         ("while True: print('x' * 100000)", "more than 16 MiB"),
+        ("return Reply('ok', message='x' * 20_000_000)", "the subject wrote more than 16 MiB"),
+        ("self.finish = threading.Event().wait", r"finish\(\) did not finish within 3 s"),
         ("return 'fine'", "expected a mapping"),
         ("return Reply('okay')", "Did you mean 'ok'"),
         ("return {1, 2}", "cannot answer with a set"),
@@ -127,10 +135,34 @@ def test_a_fault_ends_the_cell_in_error_and_leaves_nothing_running(bench, gate, 
     assert_none_left(bench.root)
 
 
-def test_a_module_that_fails_to_import_is_an_error_and_a_missing_one_is_bad_input(bench, gate):
+def cells_of_one_run(bench, keys):
+    with closing(Launcher(entry_of(keys), bench.root, bench.workspace, print)) as launcher:
+        while True:
+            yield Cell(bench.control(), launcher, bench.server, bench.workspace).play()
+
+
+def test_a_host_that_has_died_is_started_again(bench, gate):
+    with closing(cells_of_one_run(bench, gate("self.notes.append(str(os.getppid()))"))) as cells:
+        host = int(next(cells).answer.notes[-1])
+        os.kill(host, signal.SIGKILL)
+        assert wait_until(lambda: not is_running(host), 60)
+        assert next(cells).facts.effect.as_json() == ONE_UPDATE
+
+
+def test_a_module_that_fails_to_import_costs_every_cell(bench):
     write(bench.root / "broken.py", "import not_installed")
-    assert "not_installed" in bench.observe(bench.control(), {"python": "broken:Gate"}).message
+    with closing(cells_of_one_run(bench, {"python": "broken:Gate"})) as cells:
+        first, second = next(cells), next(cells)
+    assert re.match("(?s)importing the subject failed: .*not_installed", first.message)
+    assert second == first
+
+
+def test_a_module_or_a_class_that_is_missing_is_bad_input(bench, gate):
     gate()
-    for target, message in [("nope:Gate", "no module nope"), ("my_gate:Gat", "has no Gat")]:
+    for target, message in [
+        ("nope:Gate", "no module nope"),
+        ("my_gate:Gat", "has no Gat"),
+        ("my_gate:Reply", "Reply has no method 'start'"),
+    ]:
         with pytest.raises(BadInput, match=message):
             bench.observe(bench.control(), {"python": target})

@@ -76,6 +76,7 @@ DEEP = {
     "SELECT {} INTO t": "refuse",
     "EXPLAIN ANALYZE CREATE TABLE t AS SELECT {}": "refuse",
     "ALTER TABLE t ADD CHECK (a > {})": "refuse",
+    "DROP FUNCTION f(numeric({}))": "refuse",
     "SELECT {}; SELECT 1": "refuse",
 }
 
@@ -139,6 +140,11 @@ def test_the_record_fails_on_any_changed_byte_lost_line_or_other_key(tmp_path):
         for bit in (1, 32):
             changed = data[:at] + bytes([data[at] ^ bit]) + data[at + 1 :]
             assert verify.fault_in(changed.splitlines(keepends=True), key)
+
+
+def test_the_verifier_says_what_it_lacks(tmp_path):
+    assert "FILE PUBLIC_KEY" in verify.main([])
+    assert "No such file" in verify.main([str(tmp_path / "record"), "00"])
 
 
 def test_our_subjects_know_no_scenario():
