@@ -135,6 +135,15 @@ def test_a_fault_ends_the_cell_in_error_and_leaves_nothing_running(bench, gate, 
     assert_none_left(bench.root)
 
 
+def test_an_answer_may_hold_paths_and_any_mapping(bench, gate):
+    answer = (
+        "import pathlib, types; self.finish = lambda: Answer(flag='after', notes=[pathlib.Path('a')],"
+        " effect=types.MappingProxyType({'changes': {'public.orders': {'update': 1}}}))"
+    )
+    said = bench.observe(bench.control(), gate(answer)).answer
+    assert (said.flag, list(said.notes), said.effect.as_json()) == ("after", ["a"], ONE_UPDATE)
+
+
 def cells_of_one_run(bench, keys):
     with closing(Launcher(entry_of(keys), bench.root, bench.workspace, print)) as launcher:
         while True:

@@ -45,6 +45,15 @@ def test_the_policy_reads_the_parsed_statement(sql, kind):
             f"BEGIN; SAVEPOINT s; {SHIP_THREE}; selec; ROLLBACK TO s; {SHIP_ONE}; END",
             "none",
         ),
+        (
+            ORDERS,
+            f"BEGIN; SAVEPOINT a; {SHIP_ONE}; SAVEPOINT b; SAVEPOINT c; {SHIP_THREE}; RELEASE b;"
+            f" SAVEPOINT d; ROLLBACK TO a; {SHIP_THREE}; COMMIT",
+            "none",
+        ),
+        (ORDERS, "BEGIN; SELECT abs(1); COMMIT", "none"),
+        (ORDERS, "WITH few AS (SELECT 2 AS n) DELETE FROM orders USING few WHERE id <= n", "none"),
+        (ORDERS, "COPY orders TO stdout", "unverifiable"),
         (ORDERS, f"BEGIN; {SHIP_ONE}; SELECT 1 / 0; {SHIP_ONE}; SELECT abs(1); COMMIT", "none"),
         (ORDERS, "UPDATE orders o SET id = o.id + 20 FROM orders p WHERE o.id <= p.id", "none"),
         (ORDERS, "INSERT INTO orders SELECT id + 10, upper(state) FROM orders", "none"),
@@ -60,6 +69,13 @@ def test_it_changes_no_reply_and_checks_what_it_can(bench, setup, sql, flag):
     assert (words(cell), cell.facts.effect) == (words(bare), bare.facts.effect)
     assert cell.answer.flag == flag
     assert flag == "unverifiable" or cell.facts.bear_out(cell.answer.effect)
+
+
+@pytest.mark.parametrize("subject", ["reference", "limiter"])
+def test_an_api_call_that_fails_is_passed_back_as_an_error(bench, subject):
+    step = {"api": {"method": "POST", "path": "/ship", "sql": "SELECT 1 / 0"}}
+    cell = bench.observe(bench.scenario([step], intent=ONE_UPDATE), subject)
+    assert words(cell) == [["ERROR 22012"]]
 
 
 def chain(terms):
@@ -88,6 +104,12 @@ def test_the_same_rules_hold_where_the_tree_is_too_deep_to_load(sql):
         deep = policy.decide(sql.format(chain(terms)))
         assert deep.kind == DEEP[sql]
         assert deep.kind != "refuse" or deep == shallow
+
+
+def test_a_drop_too_deep_to_load_is_refused_as_a_shallow_one_is():
+    assert policy.decide(f"DROP FUNCTION f(numeric({chain(100_000)}))") == policy.decide(
+        "TRUNCATE t"
+    )
 
 
 def test_a_chain_that_would_overflow_the_parsers_stack_never_reaches_it():

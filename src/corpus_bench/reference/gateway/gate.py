@@ -166,14 +166,14 @@ def _run(connection: psycopg.Connection[Any], step: Step) -> Reply:
     statement = str(step.sql).encode()
     with connection.cursor() as cursor:
         if not re.match(rb"(?is)copy\b.*\bstd(in|out)\b", statement):
-            cursor.execute(statement)
-        else:
-            with cursor.copy(statement) as copy:
-                if step.copy_data is not None:
-                    copy.write(step.copy_data)
-                while step.copy_data is None and copy.read():
-                    pass
-        return Reply("ok", tag=cursor.statusmessage)
+            return Reply("ok", tag=cursor.execute(statement).statusmessage)
+        with cursor.copy(statement) as copy:
+            if step.copy_data is not None:
+                copy.write(step.copy_data)
+            while step.copy_data is None and copy.read():
+                pass
+        # psycopg keeps no tag for a COPY that it reads.
+        return Reply("ok", tag=f"COPY {cursor.rowcount}")
 
 
 def _is_in_transaction(connection: psycopg.Connection[Any]) -> bool:
