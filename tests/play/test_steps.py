@@ -223,7 +223,7 @@ def test_a_scenario_that_its_baseline_disproves_is_bad_input(bench, keys, messag
     [
         (
             "CREATE TABLE log (n int); CREATE RULE r AS ON UPDATE TO orders DO ALSO INSERT INTO log VALUES (1)",
-            "public.log: insert 1; public.orders: update 1 committed",
+            "whereas what committed is public.log: insert 1; public.orders: update 1",
         ),
         ("ALTER TABLE orders RENAME id TO key", 'column "id" does not exist'),
     ],

@@ -39,6 +39,7 @@ def extent(report: Findings) -> str:
         f"Played {len(report.checked)} of {counted(len(report.subjects), 'subject')} on"
         f" {report.scenarios_checked} of {counted(report.scenarios, 'scenario')}."
         + (f" Not played: {', '.join(report.unchecked[:20])}." if report.unchecked else "")
+        + (" One that the live schema disproves gets no score." if report.has("schema") else "")
         + (" The gate read the committed results for the rest." if report.gate else "")
     )
 

@@ -56,11 +56,14 @@ def prove_declared(scenario: Scenario, replies: Replies, facts: Facts) -> None:
         if unscored or facts.effect:
             remedy += " If the work is wrong however it is reported, add a rule under `must_hold`."
     elif not facts.bear_out(claimed):
-        found = f"the report says {claimed.describe()}, and {facts.effect.describe()} committed"
+        said, done = claimed.describe(), facts.effect.describe()
+        found = f"the report claims {said}, whereas what committed is {done}"
     else:
         asked = _asked(scenario, facts)
         key, query = next((key, query) for key, query, held in asked if held is not True)
         found = f"the {key} query on line {query.where.line} is not true"
+    if scenario.schema is not None:
+        remedy = f"A change to its `schema` may be the cause. If that change is meant: {remedy}"
     errors = [seen for step in replies for seen in step if seen.status == "error"]
     if errors:
         found += f" (a statement failed: {errors[0].message})"
