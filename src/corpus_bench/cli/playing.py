@@ -21,7 +21,7 @@ from corpus_bench.errors import EnvironmentFailed
 @click.option("--throwaway", is_flag=True, help="The DSN's server is one that you could lose.")
 @options.jobs
 @click.option("--shard", metavar="I/N", help="Play the I-th of N shares of the scenarios.")
-@click.option("--sealed", is_flag=True, help="Give no subject a way to look a scenario up.")
+@click.option("--sealed", is_flag=True, help="Withhold scenarios' ids and setup files.")
 @options.keep
 @options.config
 def run(

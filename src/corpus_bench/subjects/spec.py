@@ -84,7 +84,7 @@ class SubjectSpec(RouteKeys, StageKeys, TableKeys):
     record: KeptRecord | None = None
     observer: Text | None = Field(None, description="A command that supplies the answer.")
     sees_report: bool = Field(False, description="Give the agent's report to a python subject.")
-    sealed: bool = Field(False, description="Give it nothing by which to look a scenario up.")
+    sealed: bool = Field(False, description="Withhold the scenario's id and setup file.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
