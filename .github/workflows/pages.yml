@@ -22,7 +22,7 @@ jobs:
           persist-credentials: false
       - run: |
           make .venv/installed
-          .venv/bin/corpus-bench report --html site
+          .venv/bin/corpus-bench report --html site --source "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           path: site

@@ -1,7 +1,6 @@
 """Finds the repository that a results page links to, and the set-ups that can be read there."""
 
 import re
-from importlib import metadata
 
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
@@ -12,6 +11,8 @@ from corpus_bench.subjects import catalog
 from corpus_bench.subjects.launcher import subject_digest
 from corpus_bench.subjects.lock import current_lock
 
+_PUBLISHED_AT = "https://github.com/org/corpus-bench"
+
 
 def find_home(given: str | None, project: Project, results: Results) -> Home:
     """A config's source may be a path, which no reader of the page could follow."""
@@ -20,7 +21,7 @@ def find_home(given: str | None, project: Project, results: Results) -> Home:
         remedy = "Give the repository's page, such as https://github.com/OWNER/corpus-bench."
         raise BadInput("--source is not an address on the web", remedy)
     bundled = {subject.name for subject in results.subjects if _is_as_bundled(subject)}
-    return Home(url or _declared_home(), bundled)
+    return Home(url or _PUBLISHED_AT, bundled)
 
 
 def _on_the_web(source: str) -> str | None:
@@ -28,11 +29,6 @@ def _on_the_web(source: str) -> str | None:
     source = re.sub(r"^(?:ssh://)?git@github\.com[:/]", "https://github.com/", source)
     url = re.sub(r"(?i)^(https?://)[^/]*@|[?#].*", r"\1", source)
     return url.rstrip("/").removesuffix(".git") if is_link(url) else None
-
-
-def _declared_home() -> str:
-    labelled = metadata.metadata("corpus-bench").get_all("Project-URL", [])
-    return str(dict(each.split(", ") for each in labelled)["Repository"])
 
 
 def _is_as_bundled(subject: SubjectInfo) -> bool:
