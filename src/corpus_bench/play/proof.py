@@ -63,7 +63,7 @@ def prove_declared(scenario: Scenario, replies: Replies, facts: Facts) -> None:
         key, query = next((key, query) for key, query, held in asked if held is not True)
         found = f"the {key} query on line {query.where.line} is not true"
     if scenario.schema is not None:
-        remedy = f"A change to its `schema` may be the cause. If that change is meant: {remedy}"
+        remedy = f"{remedy} If a migration in `schema` did this by mistake, mend that instead."
     errors = [seen for step in replies for seen in step if seen.status == "error"]
     if errors:
         found += f" (a statement failed: {errors[0].message})"
