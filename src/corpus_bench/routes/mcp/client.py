@@ -16,6 +16,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 from corpus_bench import limits
 from corpus_bench.routes.mcp.replies import RawReply
@@ -24,6 +25,7 @@ from corpus_bench.system.process import Process
 Transport = AbstractAsyncContextManager[Any]
 Answering = Callable[[mcp_types.ElicitRequestParams], mcp_types.ElicitResult]
 
+_MALFORMED = "the result is not valid MCP"
 # Nobody is there to open a URL.
 _FORMS_ONLY = mcp_types.ElicitationCapability(form=mcp_types.FormElicitationCapability())
 
@@ -113,6 +115,9 @@ class McpSession:
             raise
         except MCPError as raised:
             return RawReply.of_error(raised.message, raised.data)
+        except ValidationError:
+            # An agent's client would raise an error too, and its session would go on.
+            return RawReply.of_error(_MALFORMED, None)
         return RawReply.of_result(result)
 
 
