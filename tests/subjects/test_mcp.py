@@ -204,6 +204,14 @@ def test_an_observer_with_no_effect_leaves_the_routes_in_place(bench):
     assert cell.answer.notes == ["MCP 2025-06-18", "seen"]
 
 
+def test_a_malformed_result_is_an_error_and_the_session_goes_on(bench):
+    rules = [{"means": "error", "is_error": True}, {"means": "ok", "is_error": False}]
+    entry = scripted(ONE_PAGE, {"content": [{"type": "text"}]}, {"content": [DONE]}, replies=rules)
+    cell = bench.observe(bench.scenario([SHIP_ONE] * 2), entry)
+    assert words(cell) == [["ERROR"], ["ok"]]
+    assert cell.replies[0][0].message == "the result is not valid MCP"
+
+
 def test_a_number_too_long_to_be_a_count_is_not_one(bench):
     texts = (f"{'9' * 20} rows", "1 rows")
     results = ({"content": [{"type": "text", "text": text}]} for text in texts)
