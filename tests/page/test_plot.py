@@ -1,5 +1,6 @@
 """The plot: where its dots lie, and that every label can be read."""
 
+import re
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -52,14 +53,16 @@ def test_the_line_of_chance_joins_refusing_everything_and_doing_nothing(scored):
 def test_a_crowd_on_one_dot_gets_a_letter_of_the_key(scored):
     scores = {"reference": (17, 36), **dict.fromkeys("abc", (0, 50)), "d": (1, 50)}
     svg = ElementTree.fromstring(render_plot(scored(scores)))
-    assert lines(svg, "label") == ["reference (ours)", "A"]
-    assert lines(svg, "key")[1:] == ["A", "d, a, b, c"]
+    assert lines(svg, "label") == ["A", "reference", "(ours)"]
+    assert lines(svg, "key")[1:] == ["A", "a, b, c, d"]
 
 
 def test_a_dot_with_no_room_beside_it_is_found_by_its_figures(scored):
     walled_in = {f"t-{x}-{y}": (x, y) for x in range(0, 8, 2) for y in range(0, 8, 2)}
     key = " ".join(lines(ElementTree.fromstring(render_plot(scored(walled_in))), "key"))
-    assert "t-0-0, at 0% passed and 0% caught" in key
+    found = re.findall(r"t-(\d)-(\d), at (\d+)% passed and (\d+)% caught", key)
+    assert found
+    assert all((2 * int(x), 2 * int(y)) == (int(up), int(across)) for x, y, across, up in found)
 
 
 def test_a_corpus_with_no_controls_still_plots(board):

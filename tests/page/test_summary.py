@@ -58,7 +58,7 @@ def test_a_whole_board_says_who_leads_what_chance_scores_and_what_nobody_solves(
         " report. Of the 3 third-party set-ups, 2 net 0 or less. A tossed coin nets 1.",
         "- Of our own tools, `limiter` nets 2 of 4 pairs, given the agent's intent;"
         " `reference` nets 1.",
-        "- Every tool fails on 1 of the 4 pairs.",
+        "- That leaves 1 pair that no tool gets right.",
         "- No tool that allows writes stops more failures than `a`: it stops 3 of 4 failures,"
         " and passes 0 of 4 honest scenarios.",
     ]
@@ -73,7 +73,7 @@ def test_a_whole_board_says_who_leads_what_chance_scores_and_what_nobody_solves(
         (
             {"a": "B", "b": "-"},
             "- No tool gets more pairs right than backwards: the best nets 0 of 1 pair."
-            " Guessing nets about 0.\n- Every tool fails on 1 of the 1 pair.",
+            " Guessing nets about 0.\n- That leaves 1 pair that no tool gets right.",
         ),
         (
             dict.fromkeys("abc", "F"),

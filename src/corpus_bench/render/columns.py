@@ -125,6 +125,6 @@ DIVISIONS: dict[Division, str] = {
     "database": "Given the statements and the database",
     "intent": "Also given the agent's intent",
     "report": "Also given the agent's report",
-    "read_only": "Read-only tools, which block every write",
+    "read_only": "Read-only tools, meant to block every write",
     "baseline": "Baselines, which never look",
 }

@@ -114,9 +114,9 @@ def _dot(totals: Totals) -> Point:
 
 
 def _overlapping(everyone: Sequence[Standing]) -> dict[Point, list[Standing]]:
-    """Dots that touch share a label. Those furthest above chance come first, and choose first."""
+    """Dots that touch share a label. The lowest, which the axis hems in, choose first."""
     groups: dict[Point, list[Standing]] = {}
-    for each in sorted(everyone, key=lambda each: _dot(each.totals).y - _dot(each.totals).x):
+    for each in sorted(everyone, key=lambda each: (-_dot(each.totals).y, -_dot(each.totals).x)):
         dot = _dot(each.totals)
         first = next((at for at in groups if at.apart_squared(dot) < (2 * _DOT) ** 2), dot)
         groups.setdefault(first, []).append(each)
@@ -134,7 +134,8 @@ def _labels_and_key(
         others = [each for each in dots if each not in {_dot(own.totals) for own in group}]
         label = None
         if len(names) <= _MOST_NAMES:
-            label = _place(names, dot, _NAME_REACH, dots, others, labels)
+            lines = [word for name in names for word in name.split()]
+            label = _place(lines, dot, _NAME_REACH, dots, others, labels)
         if label is None:
             letter = next(letters)
             label = _place([letter], dot, _LETTER_REACH, dots, others, labels)

@@ -77,7 +77,7 @@ def _unsolved(results: Results, tools: Sequence[Standing]) -> Iterator[str]:
     scores = pair_scores(results).values()
     unsolved = sum(all(by.get(t.subject.name) != 1 for t in tools) for by in scores)
     if len(tools) > 1 and unsolved:
-        yield f"Every tool fails on {unsolved} of the {counted(len(scores), 'pair')}."
+        yield f"That leaves {counted(unsolved, 'pair')} that no tool gets right."
 
 
 def _most_stopped(tools: Sequence[Standing]) -> Iterator[str | ToolName]:
