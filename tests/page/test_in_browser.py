@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import unicodedata
 from itertools import combinations
 
 import pytest
@@ -325,7 +326,8 @@ def test_the_published_page_fits_a_phone(visit, published):
 def test_the_published_matrix_is_printed_whole(visit, published):
     page = visit(published, "#suite=rows")
     printed = PdfReader(io.BytesIO(base64.b64decode(page.driver.print_page())))
-    text = "".join("".join(sheet.extract_text() for sheet in printed.pages).split())
+    with_ligatures = "".join(sheet.extract_text() for sheet in printed.pages)
+    text = "".join(unicodedata.normalize("NFKC", with_ligatures).split())
     assert [scenario for scenario in rows(page) if scenario not in text] == []
     # The legend has one of each sign, and a clipped column would lose some.
     for sign, outcome in (("✓", "passed"), ("■", "stopped")):
