@@ -26,10 +26,22 @@ subjects:
   - reference
   - auditor
   - limiter
+  - interdict
+  - sql-write-gate
+  - pgops-mcp
+  - gateward
+  - ai-firewall
+  - squawk
+  - pgfence
+  - pg-migration-guard
+  - novyx
+  - obsigno
+  - sealwall
   - postgres-mcp
   - postgres-mcp-restricted
   - toolbox
   - dbhub
   - dbhub-readonly
+  - henkey
   - server-postgres
   - full-access
