@@ -147,7 +147,7 @@ def test_implies_is_true_only_for_one_true_row(bench):
     [
         (
             {"steps": [SHIP_THREE]},
-            "diverges: this says false.*update 1, and public.orders: update 3",
+            "diverges: this says false.*update 1, whereas .* update 3",
         ),
         (
             {"steps": ["selec"], "report": {}, "diverges": True},
