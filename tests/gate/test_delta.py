@@ -85,7 +85,11 @@ def test_the_level_is_the_highest_that_applies(sides, edited, method, prose):
     before, after = sides
     digests = dict.fromkeys(edited, "other")
     old, new = ({scenario for _, scenario in side} for side in sides)
-    moved = any(before[c] != after[c] for c in before if c in after and c[1] not in edited)
+    shared = before.keys() & after.keys()
+    witnessed = {subject for subject, scenario in shared if scenario not in edited}
+    moved = any(
+        before[c] != after[c] for c in shared if c[1] not in edited or c[0] not in witnessed
+    )
     if old - new or (method and moved):
         expected = "major"
     elif new - old or edited & old & new:
@@ -125,6 +129,19 @@ def test_a_method_that_only_counts_differently_is_major():
     guarded = rules.Guarded({"f1": "same"}, {"f1": "same", "f2": "same"}, [], ["scores.py"])
 
     assert rules.required(guarded, then, compare(then, now))[0] == "major"
+
+
+def test_an_edit_accounts_for_a_moved_score_only_while_some_scenario_is_unedited():
+    then = board_of({("one", "f1"): ("flagged",), ("one", "f2"): ("missed",)})
+    cells = {("one", "f1"): ("missed",), ("one", "f2"): ("missed",)}
+    same = {"f1": "same", "f2": "same"}
+
+    def level(*edited):
+        digests = dict.fromkeys(edited, "other")
+        guarded = rules.Guarded(same, same | digests, [], ["scores.py"])
+        return rules.required(guarded, then, compare(then, board_of(cells, digests)))[0]
+
+    assert (level("f1"), level("f1", "f2")) == ("minor", "major")
 
 
 def test_a_method_that_moves_every_digest_does_not_hide_a_score():

@@ -104,16 +104,19 @@ def problems(gate: GateVerdict, delta: Delta, version_at: Location) -> Iterator[
 
 
 def _moved(guarded: Guarded, before: Board, delta: Delta) -> Iterator[str]:
-    """Outcomes, scores and totals that differ over the unchanged scenarios."""
+    """Outcomes, scores and totals that differ where no edit of a scenario accounts for it."""
     edited = guarded.edited
     for subject in delta.subjects:
         if subject.before is None or subject.after is None:
             continue
         # A guarded scenario is judged by its files: the method could have moved every digest.
         changed = edited | (set(subject.edited) - guarded.after.keys())
-        cells = [c for c in subject.changes if c.moves_a_score and c.scenario not in changed]
-        yield from (f"{change.scenario} through {subject.name}" for change in cells)
         part = before[subject.name]
+        shared = {scenario.id for scenario in part.scenarios} - subject.removed.keys()
+        # With every scenario edited, none is left to show that the method moved nothing.
+        excused = changed if shared - changed else set()
+        cells = [c for c in subject.changes if c.moves_a_score and c.scenario not in excused]
+        yield from (f"{change.scenario} through {subject.name}" for change in cells)
         recounted = part.recount(part.subjects[0]).figures()
         counts_differently = known_to_differ(totals_over(part, None), recounted)
         if not cells and (counts_differently or (not changed and subject.totals_differ)):
