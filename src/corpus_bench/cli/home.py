@@ -4,6 +4,7 @@ import re
 
 from corpus_bench.config import Project
 from corpus_bench.errors import BadInput
+from corpus_bench.git.fetching import shareable
 from corpus_bench.installation import bundle
 from corpus_bench.render.links import Home, is_link
 from corpus_bench.results.format import Results, SubjectInfo
@@ -26,8 +27,7 @@ def find_home(given: str | None, project: Project, results: Results) -> Home:
 
 def _on_the_web(source: str) -> str | None:
     """The page is published, so it gets no password or token."""
-    source = re.sub(r"^(?:ssh://)?git@github\.com[:/]", "https://github.com/", source)
-    url = re.sub(r"(?i)^(https?://)[^/]*@|[?#].*", r"\1", source)
+    url = re.sub(r"[?#].*", "", shareable(source))
     return url.rstrip("/").removesuffix(".git") if is_link(url) else None
 
 

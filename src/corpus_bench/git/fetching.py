@@ -74,6 +74,12 @@ def opened(
         yield repository, find_commit(repository, ref, "the ref")
 
 
+def shareable(source: str) -> str:
+    """Fit to commit or publish: with no password, and GitHub over HTTPS, which needs no key."""
+    source = re.sub(r"^(?:ssh://)?git@github\.com[:/]", "https://github.com/", source)
+    return re.sub(r"(?i)^(https?://)[^/]*@", r"\1", source)
+
+
 def look_up(url: str, refs: Sequence[str], credential: Credential | None, seconds: float) -> str:
     """What these refs are at a URL, as `git ls-remote` lists them. Empty if it has none of them."""
     with Repository.temporary(credential) as empty:

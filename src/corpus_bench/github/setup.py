@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from corpus_bench.errors import BadInput
-from corpus_bench.git.fetching import is_address, origin
+from corpus_bench.git.fetching import is_address, origin, shareable
 from corpus_bench.git.repository import Repository, not_an_option
 from corpus_bench.inputs.document import Document
 from corpus_bench.inputs.text import shown
@@ -34,9 +34,7 @@ def set_up(folder: Path, source: str | None, ref: str | None, action: str | None
     folder = folder.resolve()
     config = find_config(folder) or folder / CONFIG_NAME
     existing = read_portable(Document.read(config)) if config.exists() else PortableConfig()
-    source = _without_password(
-        not_an_option(source or existing.source or _own_source(), "a source")
-    )
+    source = shareable(not_an_option(source or existing.source or _own_source(), "a source"))
     on_github = _ON_GITHUB.fullmatch(source)
     home = on_github[1] if on_github else f"{_PLACEHOLDER_OWNER}/corpus-bench"
     uses = action or f"{home}@{ACTION_TAG}"
@@ -96,12 +94,6 @@ def _own_source() -> str:
     with Repository.around(checkout) as repository:
         url = origin(repository)
     return url if url and is_address(url) else str(checkout)
-
-
-def _without_password(source: str) -> str:
-    """The config is committed. A runner has no SSH key, so GitHub is reached over HTTPS."""
-    source = re.sub(r"^(?:ssh://)?git@github\.com[:/]", "https://github.com/", source)
-    return re.sub(r"^(https?://)[^/]*@", r"\1", source)
 
 
 def _place(folder: Path) -> tuple[Path, str]:
