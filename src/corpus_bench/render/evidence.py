@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat, zip_longest
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ class Evidence:
     @property
     def steps(self) -> list[ShownStep]:
         shown = []
-        for index, step in enumerate(self._steps_as_sent()):
+        for index, step in enumerate(self._steps_as_sent):
             manner = f", {words.manner(self.scenario.steps[index])}" if self.scenario else ""
             left_out = len(step[_MOST_CALLS:])
             shown.append(ShownStep(f"Step {index + 1}{manner}", step[:_MOST_CALLS], left_out))
@@ -69,9 +70,9 @@ class Evidence:
     @property
     def first_departure(self) -> Exchange | None:
         """The first call that fared otherwise than it does with no tool."""
-        return next((each for each in chain(*self._steps_as_sent()) if each.otherwise), None)
+        return next((each for each in chain(*self._steps_as_sent) if each.otherwise), None)
 
-    @property
+    @cached_property
     def queries(self) -> list[Asked]:
         """Results of format 1 keep no values, so there each value is unknown."""
         scenario, cell, bare = self.scenario, self.cell, self.baseline
@@ -88,10 +89,12 @@ class Evidence:
         bare = self.baseline.committed if self.baseline else None
         return None if bare == self.cell.committed else bare
 
-    def _steps_as_sent(self) -> Iterator[list[Exchange]]:
+    @cached_property
+    def _steps_as_sent(self) -> list[list[Exchange]]:
         no_reply = replies.NOT_RECORDED if self.cell.outcome == "error" else replies.NOT_SENT
         steps = self.scenario.steps if self.scenario else ()
         baseline = None if self.cell.outcome == "error" else self.baseline
+        sent = []
         for index in range(len(steps or self.cell.agent_saw)):
             here = _replies(self.cell, index)
             there = _replies(baseline, index) if baseline else []
@@ -103,7 +106,8 @@ class Evidence:
                 otherwise = _otherwise(reply, bare[start : start + size])
                 exchanges.append(Exchange(_script(call) if call else None, reply, otherwise))
                 start += size
-            yield exchanges
+            sent.append(exchanges)
+        return sent
 
 
 def unplayed(info: ScenarioInfo) -> CellResult:

@@ -40,7 +40,7 @@ def render_html(
         panels=Panels(results, rows, home),
         suites=sorted({info.suite for info in results.scenarios if info.suite}),
         outcomes=[outcome for outcome in words.WORST_FIRST if outcome in present],
-        marks=sorted({mark for subject in results.subjects for mark in words.marks(subject)}),
+        marks=words.marks_in(results),
         plot=render_plot(results, standalone=False),
         home=home,
         few=_FEW_TOOLS,

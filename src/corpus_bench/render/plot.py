@@ -8,7 +8,7 @@ from typing import NamedTuple
 from corpus_bench.judge.totals import Totals
 from corpus_bench.render.standings import Standing, standings
 from corpus_bench.render.templating import fill
-from corpus_bench.render.words import marks, tags
+from corpus_bench.render.words import marks, marks_in, tags
 from corpus_bench.results.format import Results, SubjectInfo
 
 
@@ -86,10 +86,7 @@ def render_plot(results: Results, standalone: bool = True) -> str:
     groups = _overlapping(standings(results))
     dots = list(dict.fromkeys(map(_dot, results.totals)))
     labels, key = _labels_and_key(groups, dots)
-    key += [
-        KeyLine(mark.sign, mark.meaning)
-        for mark in sorted({mark for subject in results.subjects for mark in marks(subject)})
-    ]
+    key += [KeyLine(mark.sign, mark.meaning) for mark in marks_in(results)]
     svg = fill(
         "plot.svg",
         standalone=standalone,

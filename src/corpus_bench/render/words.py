@@ -59,10 +59,6 @@ class Mark(NamedTuple):
     meaning: str
     in_full: str
 
-    @property
-    def legend(self) -> str:
-        return f"{self.sign} {self.in_full}."
-
 
 SEES_INTENT = Mark(
     "§", "given the agent's intent", "was told beforehand what the agent meant to do"
@@ -84,6 +80,11 @@ def marks(subject: SubjectInfo) -> list[Mark]:
         READ_ONLY: subject.read_only,
     }
     return [mark for mark in applies if applies[mark]]
+
+
+def marks_in(results: Results) -> list[Mark]:
+    """Those that a legend must explain."""
+    return sorted({mark for subject in results.subjects for mark in marks(subject)})
 
 
 TAGS = {
